@@ -1,0 +1,148 @@
+"""Which tokens in and around an alignment make up a fact's spans; not in the paper.
+
+Corpora differ in whether a span holds the words between the matched ones, or a modifier beside them,
+so a third classifier learns it token by token.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.arrays import Array, highest, mix, ranges
+from shallowcode.classify.candidates import Candidates
+from shallowcode.classify.similarity import LIKENESS
+from shallowcode.classify.table import Keys, Table
+from shallowcode.records import Span
+from shallowcode.text.words import BREAK, CONTENT
+
+_REACH = 5
+BEFORE, MATCHED, BETWEEN, AFTER = range(4)
+
+
+class Surroundings(NamedTuple):
+    """One row for each token within reach of a cluster, by cluster and in text order."""
+
+    cluster: Array
+    token: Array
+    place: Array
+
+
+def surroundings(candidates: Candidates, rows: Array) -> Surroundings:
+    clusters, starts = candidates.clusters.take(rows), candidates.batch.token_starts
+    at, token = ranges(
+        np.maximum(clusters.first - _REACH, starts[clusters.passage]),
+        np.minimum(clusters.last + _REACH + 1, starts[clusters.passage + 1]),
+    )
+    conditions = [token < clusters.first[at], token > clusters.last[at], candidates.is_matched(rows[at], token)]
+    return Surroundings(rows[at], token, np.select(conditions, [BEFORE, AFTER, MATCHED], BETWEEN))
+
+
+def boundary_features(candidates: Candidates, around: Surroundings, families: Collection[str]) -> Table:
+    """`around` covers all the facts of its passages, since a token that one fact holds is seldom another's."""
+    row, token, place = around
+    tokens, size = candidates.batch.tokens, len(token)
+    matched, at = place == MATCHED, np.arange(size)
+
+    # The stretch of tokens that would join the fact with this one: the path to it, or the whole gap.
+    previous = np.maximum.accumulate(np.where(matched, at, 0))
+    following = np.minimum.accumulate(np.where(matched, at, size)[::-1])[::-1]
+    start = np.where(matched | (place == BEFORE), at, previous + 1)
+    end = np.where(matched | (place == AFTER), at + 1, following)
+
+    def along(values: Array) -> Array:
+        running = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
+        return running[end] - running[start]
+
+    claimed = np.bincount(token[matched], minlength=len(tokens.kind))
+    others = claimed[token] - matched
+    stem, kind = tokens.stem[token], tokens.kind[token]
+    left, right = (candidates.beside(row, token + step, tokens.stem) for step in (-1, 1))
+    inward, outward = np.where(place == BEFORE, right, left), np.where(place == BEFORE, left, right)
+    likeness = _likeness(candidates, row, token) * ~matched * (kind == CONTENT)
+    path = mix(place, along(stem))
+    columns = {
+        "place": place,
+        "kind": kind,
+        "left_kind": candidates.beside(row, token - 1, tokens.kind, -1),
+        "right_kind": candidates.beside(row, token + 1, tokens.kind, -1),
+        "touches_left": candidates.beside(row, token - 1, tokens.end, -1) >= tokens.start[token],
+        "touches_right": candidates.beside(row, token + 1, tokens.start, np.inf) <= tokens.end[token],
+        "to_previous": np.where(place == BEFORE, -1, at - previous),
+        "to_following": np.where(place == AFTER, -1, following - at),
+        "from_first": token - candidates.clusters.first[row],
+        "from_last": token - candidates.clusters.last[row],
+        "from_start": token - candidates.batch.token_starts[candidates.clusters.passage[row]],
+        "path_words": along((kind == CONTENT).astype(np.int64)),
+        "path_breaks": along((kind == BREAK).astype(np.int64)),
+        "path_claimed": along(others),
+        "path_likeness": along(likeness),
+        "claimed": others,
+        "shared_words": np.bincount(row, others * matched, len(candidates))[row],
+        "likeness": likeness,
+        "best_likeness": highest(row, likeness, len(candidates))[row],
+        "idf": candidates.token_idf[token],
+        "in_code": candidates.usage(row, tokens.term[token]),
+        "capitals": tokens.capitals[token],
+        "expanded": tokens.expanded[token],
+        "inclusion": candidates.clusters.inclusion[row],
+        "matched_words": np.bitwise_count(candidates.clusters.mask[row]),
+        "missing_words": np.bincount(candidates.missing.owner, minlength=len(candidates))[row],
+        "source": candidates.index.descriptions.source[candidates.clusters.description[row]],
+        "mentions": candidates.index.statistics.mentions[candidates.clusters.description[row]],
+        "breaks": (tokens.breaks_before[candidates.clusters.last] - tokens.breaks_before[candidates.clusters.first])[
+            row
+        ],
+    }
+    keys = {
+        "word": Keys(mix(place, stem)),
+        "word_anywhere": Keys(mix(matched, stem)),
+        "word_code": Keys(mix(matched, stem, candidates.code[row])),
+        "word_inward": Keys(mix(place, stem, inward)),
+        "word_outward": Keys(mix(place, stem, outward)),
+        "inward": Keys(mix(place, inward)),
+        "outward": Keys(mix(place, outward)),
+        "path": Keys(path),
+        "path_words_matched": Keys(mix(path, candidates.words[row])),
+        "pos.tag": Keys(mix(place, tokens.tag[token])),
+        "pos.path": Keys(mix(place, along(tokens.tag[token]))),
+    }
+    return Table(size, columns, keys).only(families)
+
+
+def _likeness(candidates: Candidates, row: Array, token: Array) -> Array:
+    """How like each token is to any word that its cluster's description lacks."""
+    missing = candidates.missing
+    at, slot = ranges(np.searchsorted(missing.owner, row), np.searchsorted(missing.owner, row, side="right"))
+    scores = [LIKENESS[family](candidates, missing.term[slot], token[at]) for family in ("trigram", "synonym")]
+    return highest(at, np.maximum(*scores), len(row))
+
+
+def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[int, tuple[Span, ...]]:
+    """Each cluster's spans. They grow outwards only token by token, and keep at least one matched word."""
+    tokens = candidates.batch.tokens
+    rows, starts = np.unique(around.cluster, return_index=True)
+    found = {}
+    for row, a, b in zip(rows.tolist(), starts, [*starts[1:], len(scores)], strict=False):
+        token, place, held = around.token[a:b], around.place[a:b], scores[a:b] >= 0.5
+        if not held[place == MATCHED].any():
+            held |= place == MATCHED
+        held[place == AFTER] = np.logical_and.accumulate(held[place == AFTER])
+        held[place == BEFORE] = np.logical_and.accumulate(held[place == BEFORE][::-1])[::-1]
+        text = candidates.batch.texts[candidates.note[row]]
+        token = token[held]
+        found[row] = _fragments(
+            text, tokens.start[token].tolist(), tokens.end[token].tolist(), tokens.kind[token].tolist()
+        )
+    return found
+
+
+def _fragments(text: str, starts: list[int], ends: list[int], kinds: list[int]) -> tuple[Span, ...]:
+    """Join the tokens that only white space parts, and drop the fragments without a content word."""
+    joined: list[tuple[int, int, bool]] = []
+    for start, end, kind in zip(starts, ends, kinds, strict=True):
+        if joined and (start <= joined[-1][1] or text[joined[-1][1] : start].isspace()):
+            joined[-1] = (joined[-1][0], end, joined[-1][2] or kind == CONTENT)
+        else:
+            joined.append((start, end, kind == CONTENT))
+    return tuple((start, end) for start, end, has_content in joined if has_content)

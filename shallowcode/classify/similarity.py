@@ -1,0 +1,123 @@
+"""Section 3.3's similarity features. Each is the greatest over a cluster's descriptions."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from shallowcode.arrays import Array, highest, kernel, look_up, owners, ranges
+from shallowcode.classify.candidates import Candidates, Slots
+from shallowcode.classify.table import Table
+from shallowcode.retrieval.index import Index
+
+_NEARBY_WORDS = 3
+_LETTERS = 20
+
+
+def similarity_features(candidates: Candidates, families: Collection[str]) -> Table:
+    members = candidates.members
+    slots = candidates.slots_of(members)
+    idf = candidates.index.statistics.idf[slots.term]
+    matched = slots.position >= 0
+    size = len(members.mask)
+
+    columns = _coverage("unigram.", slots.owner, matched, idf, size)
+    same_form = candidates.batch.tokens.form[slots.token] == candidates.index.descriptions.form[slots.word]
+    columns["unigram.same_form"] = _coverage("", slots.owner, matched & same_form, idf, size)["share"]
+    if "bigram" in families:
+        pair = np.flatnonzero(slots.owner[1:] == slots.owner[:-1])
+        step = np.where(matched[pair] & matched[pair + 1], slots.position[pair + 1] - slots.position[pair], 0)
+        pair_idf = (idf[pair] + idf[pair + 1]) / 2
+        columns |= _coverage("bigram.", slots.owner[pair], step == 1, pair_idf, size)
+        columns |= _coverage("bigram.unordered_", slots.owner[pair], abs(step) == 1, pair_idf, size)
+    if soft := [family for family in LIKENESS if family in families]:
+        slot, token = _stand_ins(candidates, slots)
+        for family in soft:
+            likeness = LIKENESS[family](candidates, slots.term[slot], token)
+            credit = np.maximum(matched, highest(slot, likeness, len(matched)))
+            columns |= _coverage(f"{family}.", slots.owner, credit, idf, size)
+    cluster = owners(members.starts)
+    return Table(len(candidates), {name: highest(cluster, values, len(candidates)) for name, values in columns.items()})
+
+
+def _coverage(prefix: str, owner: Array, credit: Array, idf: Array, size: int) -> dict[str, Array]:
+    """How many of each description's items are matched, and what share; plain and weighted by IDF."""
+    count, weighted = np.bincount(owner, credit, size), np.bincount(owner, credit * idf, size)
+    return {
+        f"{prefix}count": count,
+        f"{prefix}share": count / np.bincount(owner, minlength=size).clip(min=1),
+        f"{prefix}idf": weighted,
+        f"{prefix}idf_share": weighted / np.bincount(owner, idf, size).clip(min=1e-9),
+    }
+
+
+def _stand_ins(candidates: Candidates, slots: Slots) -> tuple[Array, Array]:
+    """Each missing word with each unmatched token near its alignment.
+
+    The paper looks through the whole sentence, where a like word is mostly part of another mention.
+    """
+    members, content = candidates.members, candidates.batch.content
+    found = slots.where(slots.position >= 0)
+    left = -highest(found.owner, -found.position, len(members.mask)).astype(np.int64)
+    right = highest(found.owner, found.position, len(members.mask)).astype(np.int64)
+    missing = np.flatnonzero(slots.position < 0)
+    member = slots.owner[missing]
+    base, end = content.starts[members.passage[member]], content.starts[members.passage[member] + 1]
+    at, position = ranges(
+        (left[member] - _NEARBY_WORDS).clip(min=0), np.minimum(right[member] + _NEARBY_WORDS + 1, end - base)
+    )
+    free = members.mask[member[at]] >> position & 1 == 0
+    return missing[at[free]], content.token[(base[at] + position)[free]]
+
+
+def trigram_likeness(candidates: Candidates, terms: Array, tokens: Array) -> Array:
+    """The share of each term's character trigrams that its token has."""
+    (one, i), (other, j) = np.unique(terms, return_inverse=True), np.unique(tokens, return_inverse=True)
+    stems = candidates.index.stem_array[one], candidates.batch.stems[other]
+    return _shared_trigrams(_letters(stems[0]), i, _letters(stems[1]), j)
+
+
+def _letters(stems: Array) -> Array:
+    """(stems, letters) code points, with zeros before and after that mark a word's edges."""
+    return np.pad(stems.astype(f"U{_LETTERS}").view(np.uint32).reshape(-1, _LETTERS), ((0, 0), (1, 2)))
+
+
+@kernel
+def _shared_trigrams(terms: Array, term: Array, words: Array, word: Array) -> Array:
+    shares = np.zeros(len(term))
+    for at in range(len(term)):
+        a, b = terms[term[at]], words[word[at]]
+        shared = i = 0
+        while a[i + 1]:
+            j = 0
+            while b[j + 1] and not (a[i] == b[j] and a[i + 1] == b[j + 1] and a[i + 2] == b[j + 2]):
+                j += 1
+            shared += b[j + 1] != 0
+            i += 1
+        shares[at] = shared / i
+    return shares
+
+
+def edit_likeness(candidates: Candidates, terms: Array, tokens: Array) -> Array:
+    """One less the edit distance over the longer word's length."""
+    stems = candidates.index.stem_array[terms].tolist(), candidates.batch.stems[tokens].tolist()
+    return np.asarray(process.cpdist(*stems, scorer=Levenshtein.normalized_similarity))
+
+
+def synonym_likeness(candidates: Candidates, terms: Array, tokens: Array) -> Array:
+    """Nearer to 1 the more concepts use the two words for each other."""
+    support = synonym_support(candidates.index, terms, candidates.batch.tokens.term[tokens])
+    return support / (support + 2)
+
+
+def synonym_support(index: Index, terms: Array, others: Array) -> Array:
+    keys = np.where(others >= 0, terms * len(index.stems) + others, -1)
+    return look_up(index.statistics.synonym_keys, index.statistics.synonym_support, keys)
+
+
+LIKENESS: dict[str, Callable[[Candidates, Array, Array], Array]] = {
+    "trigram": trigram_likeness,
+    "edit": edit_likeness,
+    "synonym": synonym_likeness,
+}

@@ -1,0 +1,38 @@
+"""The table of BioCreative VIII, track 3: a row for each finding, with its note's text repeated."""
+
+import re
+from pathlib import Path
+
+from shallowcode.errors import ShallowcodeError
+from shallowcode.records import Label, Note
+from shallowcode.tables import read_table
+
+COLUMNS = {
+    "id": ("stringid", "observationid"),
+    "text": ("text",),
+    "code": ("term", "hpoterm"),
+    "spans": ("spans",),
+    "negated": ("negated", "polarity"),
+}
+REQUIRED = ("id", "text", "code", "spans")
+
+_SPANS = re.compile(r"\d+-\d+(?:[,;]\d+-\d+)*")
+
+
+def read_biocreative(path: Path) -> list[Note]:
+    """Normal findings, which an `X` marks, are no labels: the task is to find the abnormal ones."""
+    texts: dict[str, str] = {}
+    facts: dict[str, list[Label]] = {}
+    for number, row in read_table(path, COLUMNS, required=REQUIRED):
+        note_id, code, spans = row["id"].strip(), row["code"].strip(), "".join(row["spans"].split())
+        if not note_id:
+            raise ShallowcodeError(f"{path}, line {number}: a row without an id")
+        if texts.setdefault(note_id, row["text"]) != row["text"]:
+            raise ShallowcodeError(f"{path}, line {number}: note {note_id} came before with another text")
+        found = facts.setdefault(note_id, [])
+        if code.upper() in ("", "NA", "N/A") or row["negated"].strip().upper() == "X":
+            continue
+        if not _SPANS.fullmatch(spans):
+            raise ShallowcodeError(f"{path}, line {number}: expected spans such as 0-4,15-22")
+        found.append(Label(code=code, spans=tuple((int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", spans))))
+    return [Note(note_id, text, facts=tuple(facts[note_id])) for note_id, text in texts.items()]

@@ -1,0 +1,1 @@
+"""The coder, its training and its folder on disk."""

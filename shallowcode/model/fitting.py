@@ -1,0 +1,101 @@
+"""Fitting the three classifiers, each on its slice of the labelled clusters."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from shallowcode.arrays import Array, offsets, owners
+from shallowcode.classify import boundaries
+from shallowcode.classify.classifier import Classifier, cross_validate, fit
+from shallowcode.classify.counts import Examples
+from shallowcode.classify.match import match_features
+from shallowcode.classify.overlap import overlap_features, rivals_among
+from shallowcode.classify.table import Table, stack
+from shallowcode.model.folds import Labelled
+from shallowcode.model.gold import within
+from shallowcode.model.settings import Settings
+from shallowcode.model.stages import Classifiers, Scores
+
+
+def fit_classifiers(
+    folds: Sequence[Labelled], settings: Settings, progress: Callable[[str], None]
+) -> tuple[Classifiers, list[Scores]]:
+    """The classifiers, and each fold's scores from trees that did not see it."""
+    progress("Training the match classifier")
+    match, tables, match_scores = _fit_match(folds, settings)
+    progress("Training the overlap classifier")
+    overlap, scores = _fit_overlap(folds, tables, match_scores, settings)
+    progress("Training the span boundaries")
+    return Classifiers(settings, match, overlap, _fit_boundary(folds, settings)), scores
+
+
+def touches_a_positive(fold: Labelled) -> Array:
+    clusters, right = fold.candidates.clusters, fold.truth.right
+    held = np.zeros(len(fold.candidates.batch.passages), np.int64)
+    np.bitwise_or.at(held, clusters.passage[right], clusters.mask[right])
+    return clusters.mask & held[clusters.passage] != 0
+
+
+def match_slice(fold: Labelled) -> Array:
+    """Section 3.3: the positives, and the negatives that overlap none of them."""
+    return fold.truth.known & (fold.truth.right | ~touches_a_positive(fold))
+
+
+def overlap_slice(fold: Labelled) -> Array:
+    """Section 3.4: of the clusters with a rival, the positives and the negatives that overlap one."""
+    return fold.truth.known & touches_a_positive(fold)
+
+
+def _examples(right: Sequence[Array], learned: Sequence[Array], notes: Sequence[Array]) -> Examples:
+    fold = owners(offsets(map(len, right)))
+    return Examples(np.concatenate(right), np.concatenate(learned), np.concatenate(notes) * len(right) + fold, fold)
+
+
+def _fit_match(folds: Sequence[Labelled], settings: Settings) -> tuple[Classifier, Table, Array]:
+    table = stack([match_features(fold.candidates, settings.families) for fold in folds])
+    examples = _examples(
+        [fold.truth.right for fold in folds], list(map(match_slice, folds)), [fold.candidates.note for fold in folds]
+    )
+    classifier, counted = fit(table, examples, settings.match, settings.seed)
+    return classifier, counted, cross_validate(counted, examples, settings.match, settings.seed)
+
+
+def _fit_overlap(
+    folds: Sequence[Labelled], counted: Table, match_scores: Array, settings: Settings
+) -> tuple[Classifier, list[Scores]]:
+    starts = offsets(len(fold.candidates) for fold in folds)
+    scores, contested, tables = [], [], []
+    for fold, start, end in zip(folds, starts, starts[1:], strict=False):
+        match = match_scores[start:end]
+        rivals = rivals_among(fold.candidates, match >= settings.gate)
+        own = counted.take(np.arange(start, end))
+        rows, table = overlap_features(fold.candidates, rivals, own, match, settings.families)
+        scores.append(Scores(match, match.copy(), rivals))
+        contested.append(rows)
+        tables.append(table)
+    chosen = list(zip(folds, contested, strict=True))
+    examples = _examples(
+        [fold.truth.right[rows] for fold, rows in chosen],
+        [overlap_slice(fold)[rows] for fold, rows in chosen],
+        [fold.candidates.note[rows] for fold, rows in chosen],
+    )
+    classifier, table = fit(stack(tables), examples, settings.overlap, settings.seed)
+    overlap = cross_validate(table, examples, settings.overlap, settings.seed)
+    for number, rows in enumerate(contested):
+        scores[number].final[rows] *= overlap[examples.fold == number]
+    return classifier, scores
+
+
+def _fit_boundary(folds: Sequence[Labelled], settings: Settings) -> Classifier:
+    tables, held, notes = [], [], []
+    for candidates, truth, _ in folds:
+        around = boundaries.surroundings(candidates, np.flatnonzero(truth.right))
+        tables.append(boundaries.boundary_features(candidates, around, settings.families))
+        inside = np.zeros(len(around.token), bool)
+        for row, spans in truth.spans.items():
+            own = slice(*np.searchsorted(around.cluster, [row, row + 1]))
+            inside[own] = within(candidates.batch, around.token[own], spans)
+        held.append(inside)
+        notes.append(candidates.note[around.cluster])
+    examples = _examples(held, [np.ones_like(inside) for inside in held], notes)
+    return fit(stack(tables), examples, settings.boundary, settings.seed)[0]

@@ -1,0 +1,19 @@
+"""What a model is trained with. The defaults serve every corpus; `docs/accuracy.md` has their measurements."""
+
+from dataclasses import dataclass
+
+from shallowcode.classify.classifier import Size
+from shallowcode.classify.table import FAMILIES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    families: tuple[str, ...] = tuple(family for family in FAMILIES if family != "pos")
+    spacy: str | None = None
+    folds: int = 9
+    # A cluster with at least this match score goes on to the overlap classifier.
+    gate: float = 0.05
+    match: Size = Size(trees=200, leaves=31)  # noqa: RUF009
+    overlap: Size = Size(trees=250, leaves=31)  # noqa: RUF009
+    boundary: Size = Size(trees=150, leaves=31)  # noqa: RUF009
+    seed: int = 0

@@ -1,0 +1,128 @@
+"""The records that every layer shares. Offsets count code points, end exclusive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """A code that a corpus gives to some words, to a sentence, or to a whole note."""
+
+    code: str
+    system: str | None = None
+    spans: tuple[Span, ...] = ()
+    sentence: Span | None = None
+    status: str | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """A text to code. `facts` and `codes` are its labels: None if not labelled, empty if there is none.
+
+    `labelled` limits the fact labels to those stretches. A note that could not be read has an `error`.
+    """
+
+    id: str
+    text: str
+    meta: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    facts: tuple[Label, ...] | None = field(default=None, kw_only=True)
+    codes: tuple[Label, ...] | None = field(default=None, kw_only=True)
+    labelled: tuple[Span, ...] | None = field(default=None, kw_only=True)
+    error: str | None = field(default=None, kw_only=True)
+
+    def is_labelled_at(self, start: int, end: int) -> bool:
+        """Whether the fact labels speak for this stretch."""
+        return self.labelled is None or any(a <= start and end <= b for a, b in self.labelled)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contribution:
+    """What one feature added to a classifier's log-odds. `value` is None where it has none."""
+
+    classifier: str
+    feature: str
+    value: float | None
+    weight: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overruled:
+    """A code that matched some of a fact's words and lost, with the stage that it lost `by`."""
+
+    code: str
+    name: str
+    score: float
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Why a fact was accepted."""
+
+    description: str
+    features: tuple[Contribution, ...]
+    overruled: tuple[Overruled, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact:
+    """One mention of a concept. `text` is the slices of `spans` joined by one space."""
+
+    code: str
+    system: str
+    name: str
+    type: str
+    spans: tuple[Span, ...]
+    text: str
+    sentence: Span
+    section: str | None
+    score: float
+    status: str = "present"
+    subject: str = "patient"
+    historical: bool = False
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Words that justify a code. `fact` is a position in the note's facts."""
+
+    fact: int | None
+    spans: tuple[Span, ...]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Code:
+    """A code for the note as a whole."""
+
+    code: str
+    system: str
+    name: str
+    score: float
+    evidence: tuple[Evidence, ...]
+    flags: tuple[Mapping[str, Any], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    """Which model coded a note, and to which release of each terminology."""
+
+    name: str
+    version: str
+    terminologies: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodedNote:
+    """The result for one note. One that failed has an `error`, and neither facts nor codes."""
+
+    id: str
+    meta: Mapping[str, Any]
+    model: ModelInfo
+    facts: tuple[Fact, ...] = ()
+    codes: tuple[Code, ...] = ()
+    error: str | None = None

@@ -1,0 +1,113 @@
+"""The passages of several notes as flat arrays, in an index's terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.arrays import Array, offsets, owners, stable_hash
+from shallowcode.retrieval.index import Index
+from shallowcode.text.passages import Passage, passages
+from shallowcode.text.tagging import Tagger
+from shallowcode.text.words import BREAK, CONTENT, Word
+
+_MEMORY = 200_000
+
+
+class Tokens(NamedTuple):
+    """Every token. `term` is -1 where no description holds the word; `stem`, `form` and `tag` are hashes."""
+
+    start: Array
+    end: Array
+    kind: Array
+    term: Array
+    stem: Array
+    form: Array
+    tag: Array
+    capitals: Array
+    expanded: Array
+    misspelt: Array
+    breaks_before: Array
+
+
+class Content(NamedTuple):
+    """The content words, which are all that is searched and aligned, with where each passage's start."""
+
+    starts: Array
+    token: Array
+    term: Array
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`note`, `token_starts` and `section` are by passage; `stems` is by token."""
+
+    texts: Sequence[str]
+    passages: list[Passage]
+    note: Array
+    token_starts: Array
+    section: Array
+    tokens: Tokens
+    content: Content
+    stems: Array
+
+
+class Encoder:
+    """Turns texts into batches for one index."""
+
+    def __init__(self, index: Index, tagger: Tagger | None = None) -> None:
+        self._index = index
+        self._tagger = tagger
+        self._known: dict[Word, tuple[int, ...]] = {}
+
+    def encode(self, texts: Sequence[str]) -> Batch:
+        by_note = [list(passages(text)) for text in texts]
+        flat = [passage for found in by_note for passage in found]
+        note = owners(offsets(map(len, by_note)))
+        token_starts = offsets(len(passage.tokens) for passage in flat)
+        every = [token for passage in flat for token in passage.tokens]
+
+        rows: dict[Word, int] = {}
+        row = np.array([rows.setdefault(token.word, len(rows)) for token in every], np.int64)
+        table = np.array([self._look_up(word) for word in rows], np.int64).reshape(-1, 6)
+        kind, term, stem, form, capitals, misspelt = (column[row] for column in table.T)
+        tags = self._tagger.tags([texts[at] for at in note], flat) if self._tagger else []
+        tokens = Tokens(
+            start=np.array([token.start for token in every], np.int64),
+            end=np.array([token.end for token in every], np.int64),
+            kind=kind,
+            term=term,
+            stem=stem,
+            form=form,
+            tag=np.array([stable_hash(tag) for tag in tags], np.int64) if tags else np.zeros_like(kind),
+            capitals=capitals,
+            expanded=np.array([token.expanded for token in every], np.int64),
+            misspelt=misspelt,
+            breaks_before=np.cumsum(kind == BREAK),
+        )
+        token = np.flatnonzero(kind == CONTENT)
+        content = Content(np.searchsorted(token, token_starts), token, term[token])
+        section = np.array([stable_hash(passage.lead_in or passage.section or "") for passage in flat], np.int64)
+        stems = np.array([word.stem for word in rows], object)[row]
+        return Batch(texts, flat, note, token_starts, section, tokens, content, stems)
+
+    def _look_up(self, word: Word) -> tuple[int, ...]:
+        if known := self._known.get(word):
+            return known
+        term, misspelt = -1, False
+        if word.kind == CONTENT and (term := self._index.terms.get(word.stem, -1)) < 0:
+            term = self._index.speller.term(word.form)
+            misspelt = term >= 0
+        stem = self._index.stems[term] if misspelt else word.stem
+        if len(self._known) > _MEMORY:
+            self._known.clear()
+        known = self._known[word] = (
+            word.kind,
+            term,
+            stable_hash(stem),
+            stable_hash(word.form),
+            word.capitals,
+            misspelt,
+        )
+        return known

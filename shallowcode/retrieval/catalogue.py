@@ -1,0 +1,111 @@
+"""Every description of a terminology and its training mentions, indexed by Lucene."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.arrays import Array, offsets, stable_hash
+from shallowcode.errors import ShallowcodeError
+from shallowcode.retrieval import lucene
+from shallowcode.retrieval.lucene import Postings
+from shallowcode.retrieval.recipe import Recipe
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.text.tokens import content_words
+from shallowcode.text.words import Word
+
+# Lucene stores lengths up to 40 exactly, which parity with it relies on.
+MAX_WORDS = 32
+
+TITLE, SYNONYM, MENTION = range(3)
+
+
+class Mention(NamedTuple):
+    """Words that a training note gave to a concept, once a note."""
+
+    concept: int
+    text: str
+
+
+class Descriptions(NamedTuple):
+    """Shortest first. The words of description `d` are the slice `starts[d]:starts[d + 1]` of the last three."""
+
+    concept: Array
+    source: Array
+    starts: Array
+    term: Array
+    form: Array
+    capitals: Array
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """`mentioned[m]` is the description that mention `m` became, or -1 if it has no content word."""
+
+    terminology: Terminology
+    recipe: Recipe
+    lucene_folder: Path
+    texts: list[str]
+    stems: list[str]
+    forms: dict[str, int]
+    descriptions: Descriptions
+    postings: Postings
+    mentioned: Array
+
+
+class _Entry(NamedTuple):
+    concept: int
+    source: int
+    text: str
+    words: list[Word]
+
+
+def build_catalogue(terminology: Terminology, mentions: Sequence[Mention], recipe: Recipe, folder: Path) -> Catalogue:
+    """Write the Lucene index to `folder`, and export its postings."""
+    entries: dict[tuple[object, ...], _Entry] = {}
+
+    def add(concept: int, source: int, text: str) -> tuple[object, ...]:
+        words = content_words(text)
+        key = (concept, *(word.form for word in words))
+        if 0 < len(words) <= MAX_WORDS:
+            entries.setdefault(key, _Entry(concept, source, text, words))
+        return key
+
+    for at, concept in enumerate(terminology.concepts):
+        for place, text in enumerate(concept.descriptions):
+            add(at, SYNONYM if place else TITLE, text)
+    mention_keys = [add(mention.concept, MENTION, mention.text) for mention in mentions]
+    if not entries:
+        raise ShallowcodeError(f"{', '.join(recipe.sources)}: no concept has a name with a word to search for")
+
+    # With the shortest first, each term's postings are in falling order of BM25, so a search can stop early.
+    position = {key: at for at, key in enumerate(sorted(entries, key=len))}
+    ordered = [entries[key] for key in position]
+    lucene.write(folder, ((terminology.concepts[entry.concept].code, entry.words) for entry in ordered))
+    searcher = lucene.Searcher(folder, recipe)
+    stems, postings = searcher.export()
+    searcher.close()
+
+    terms = {stem: at for at, stem in enumerate(stems)}
+    forms = {word.form: terms[word.stem] for entry in ordered for word in entry.words}
+    mentioned = np.array([position.get(key, -1) for key in mention_keys], np.int64)
+    texts = [entry.text for entry in ordered]
+    arrays = _as_arrays(ordered, terms, forms)
+    return Catalogue(terminology, recipe, folder, texts, stems, forms, arrays, postings, mentioned)
+
+
+def _as_arrays(entries: Sequence[_Entry], terms: dict[str, int], forms: Iterable[str]) -> Descriptions:
+    hashes = {form: stable_hash(form) for form in forms}
+    words = [word for entry in entries for word in entry.words]
+    # In a name written wholly in capitals, only a lone word is taken for an abbreviation.
+    shouted = [entry.text.isupper() and len(entry.words) > 1 for entry in entries for _ in entry.words]
+    return Descriptions(
+        concept=np.array([entry.concept for entry in entries], np.int32),
+        source=np.array([entry.source for entry in entries], np.int8),
+        starts=offsets(len(entry.words) for entry in entries),
+        term=np.array([terms[word.stem] for word in words], np.int32),
+        form=np.array([hashes[word.form] for word in words], np.int64),
+        capitals=np.array([word.capitals for word in words]) & ~np.array(shouted),
+    )

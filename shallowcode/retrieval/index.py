@@ -1,0 +1,124 @@
+"""The index as coding uses it, and its folder on disk."""
+
+import json
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from shallowcode.arrays import Array, stable_hash
+from shallowcode.retrieval import statistics
+from shallowcode.retrieval.catalogue import Catalogue, Descriptions
+from shallowcode.retrieval.lucene import Postings
+from shallowcode.retrieval.recipe import Recipe
+from shallowcode.retrieval.spelling import Speller
+from shallowcode.retrieval.statistics import Statistics
+from shallowcode.terminology.concepts import Concept, Terminology
+from shallowcode.terminology.hierarchy import Hierarchy, hierarchy_of
+
+LUCENE_FOLDER = "lucene"
+
+Arrays = TypeVar("Arrays", bound=NamedTuple)
+
+
+@dataclass(frozen=True)
+class Index:
+    terminology: Terminology
+    recipe: Recipe
+    lucene_folder: Path
+    texts: list[str]
+    stems: list[str]
+    forms: dict[str, int]
+    descriptions: Descriptions
+    postings: Postings
+    statistics: Statistics
+    hierarchy: Hierarchy
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, hierarchy: Hierarchy | None = None, *, keep: Array | None = None) -> Self:
+        """The index with all of the catalogue's mentions, or with those that the mask `keep` picks."""
+        postings, numbers = statistics.compute(catalogue, catalogue.mentioned[slice(None) if keep is None else keep])
+        return cls(
+            catalogue.terminology,
+            catalogue.recipe,
+            catalogue.lucene_folder,
+            catalogue.texts,
+            catalogue.stems,
+            catalogue.forms,
+            catalogue.descriptions,
+            postings,
+            numbers,
+            hierarchy or hierarchy_of(catalogue.terminology),
+        )
+
+    @cached_property
+    def terms(self) -> dict[str, int]:
+        """The number of each stem that some description holds."""
+        return {self.stems[term]: term for term in np.flatnonzero(np.diff(self.postings.starts)).tolist()}
+
+    @cached_property
+    def stem_array(self) -> Array:
+        return np.array(self.stems, object)
+
+    @cached_property
+    def stem_hashes(self) -> Array:
+        return np.array([stable_hash(stem) for stem in self.stems], np.int64)
+
+    @cached_property
+    def speller(self) -> Speller:
+        frequency = np.diff(self.postings.starts).tolist()
+        present = set(self.descriptions.form[self._words_in_use()].tolist())
+        forms = [(form, term) for form, term in self.forms.items() if stable_hash(form) in present]
+        return Speller(dict(sorted(forms, key=lambda pair: (-frequency[pair[1]], pair[0]))))
+
+    def _words_in_use(self) -> Array:
+        in_use = np.zeros(len(self.texts), bool)
+        in_use[self.postings.descriptions] = True
+        return np.repeat(in_use, np.diff(self.descriptions.starts))
+
+    def save(self, folder: Path) -> None:
+        """Write all but the Lucene index, which is built in its place."""
+        concepts = self.terminology.concepts
+        words = {
+            "releases": self.terminology.releases,
+            "concepts": {field.name: [getattr(c, field.name) for c in concepts] for field in _STORED},
+            "texts": self.texts,
+            "stems": self.stems,
+            "forms": self.forms,
+        }
+        (folder / "words.json").write_text(json.dumps(words, separators=(",", ":")), encoding="utf-8")
+        for arrays in (self.descriptions, self.postings, self.statistics, self.hierarchy):
+            for name, array in arrays._asdict().items():
+                np.save(folder / f"{type(arrays).__name__.lower()}.{name}.npy", array)
+
+    @classmethod
+    def load(cls, folder: Path, recipe: Recipe) -> Self:
+        words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
+        columns: dict[str, list[Any]] = words["concepts"]
+        concepts = (
+            Concept(code=c, system=s, name=n, type=t, parents=tuple(p), synonyms=tuple(y), aliases=tuple(a), billable=b)
+            for c, s, n, t, p, y, a, b in zip(*(columns[field.name] for field in _STORED), strict=True)
+        )
+        return cls(
+            Terminology(concepts, words["releases"]),
+            recipe,
+            folder / LUCENE_FOLDER,
+            words["texts"],
+            words["stems"],
+            words["forms"],
+            _mapped(Descriptions, folder),
+            _mapped(Postings, folder),
+            _mapped(Statistics, folder),
+            _mapped(Hierarchy, folder),
+        )
+
+
+_STORED = [field for field in fields(Concept) if field.name != "descriptions"]
+
+
+def _mapped(kind: type[Arrays], folder: Path) -> Arrays:
+    """Copy-on-write maps look writable to numba, so one compiled kernel serves built and loaded indexes."""
+    paths = (folder / f"{kind.__name__.lower()}.{name}.npy" for name in kind._fields)
+    return kind._make(np.asarray(np.load(path, mmap_mode="c")) for path in paths)

@@ -1,0 +1,44 @@
+"""What an index is made from and how it is searched. Built-in recipes are the TOML files in `index/`."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from shallowcode.errors import ShallowcodeError
+from shallowcode.resources import DATA
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    sources: tuple[str, ...]
+    k1: float = 1.2
+    b: float = 0.75
+    hits_per_window: int = 50
+    hits_per_word: int = 10
+    descriptions_per_code: int = 10
+    least_inclusion: float = 0.5
+    redundancy_penalty: bool = True
+
+
+def built_in() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((DATA / "index").glob("*.toml"))}
+
+
+def recipe_for(sources: Sequence[str | Path]) -> Recipe:
+    """The recipe for built-in names and paths together. The first built-in one gives the settings."""
+    recipes = built_in()
+    settings: Recipe | None = None
+    expanded: list[str] = []
+    for source in sources:
+        if isinstance(source, str) and source.lower() in recipes:
+            recipe = Recipe(**tomllib.loads(recipes[source.lower()].read_text(encoding="utf-8")))
+            settings = settings or recipe
+            expanded += recipe.sources
+        elif Path(source).is_file():
+            expanded.append(str(Path(source).resolve()))
+        else:
+            raise ShallowcodeError(f"{source}: neither a file nor a built-in terminology ({', '.join(recipes)})")
+    if not expanded:
+        raise ShallowcodeError("name at least one terminology")
+    return replace(settings or Recipe(sources=()), sources=tuple(dict.fromkeys(expanded)))

@@ -1,0 +1,1 @@
+"""Concepts, their hierarchy, and one reader per format."""

@@ -1,0 +1,85 @@
+"""Concepts and their hierarchy."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Concept:
+    """One code of a terminology.
+
+    `synonyms` are the publisher's other names for it, and `descriptions` the phrases that it is found
+    by. `parents` are codes of the same system. `aliases` are other ids that count as this code.
+    `billable` is None in a terminology without that notion.
+    """
+
+    code: str
+    system: str
+    name: str
+    type: str = "disorder"
+    parents: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    descriptions: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    billable: bool | None = None
+
+
+def bare(code: str) -> str:
+    """A code without what users may leave out: case, the ICD dot, and a MESH or OMIM prefix."""
+    return re.sub(r"^(?:MESH|OMIM):|\.", "", code.strip().upper())
+
+
+class Terminology:
+    """Concepts by position, with the release of each system."""
+
+    def __init__(self, concepts: Iterable[Concept], releases: Mapping[str, str]) -> None:
+        self.concepts = list(concepts)
+        self.releases = dict(releases)
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[int]]:
+        own: dict[str, list[int]] = {}
+        aliased: dict[str, list[int]] = {}
+        for at, concept in enumerate(self.concepts):
+            own.setdefault(bare(concept.code), []).append(at)
+            for alias in concept.aliases:
+                aliased.setdefault(bare(alias), [at])
+        return aliased | own
+
+    def matching(self, code: str, system: str | None = None) -> list[int]:
+        """The concepts that a code, as a user typed it, may stand for."""
+        found = self._spellings.get(bare(code), [])
+        if system and system.lower() in self.releases:
+            found = [at for at in found if self.concepts[at].system == system.lower()]
+        if len(found) > 1:
+            return [at for at in found if self.concepts[at].code == code.strip()] or found
+        return found
+
+    def find(self, code: str, system: str | None = None) -> int | None:
+        """The position of the one concept that a code stands for."""
+        found = self.matching(code, system)
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def parents(self) -> list[list[int]]:
+        """Each concept's parents. Those that the terminology does not hold are left out."""
+        return [
+            [at for code in concept.parents if (at := self.find(code, concept.system)) is not None]
+            for concept in self.concepts
+        ]
+
+    def ancestors(self, at: int) -> list[int]:
+        """Nearest first. A cycle in a user's table ends the walk."""
+        found = [at]
+        seen = {at}
+        for child in found:
+            for parent in self.parents[child]:
+                if parent not in seen:
+                    seen.add(parent)
+                    found.append(parent)
+        return found[1:]
+
+    def children(self, at: int) -> list[int]:
+        return [child for child, parents in enumerate(self.parents) if at in parents]

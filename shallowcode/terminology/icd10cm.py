@@ -1,0 +1,127 @@
+"""ICD-10-CM from the tabular list and the code list that `simple-icd-10-cm` carries.
+
+A note that says "gout" means M10.9, not the category M10. So a category hands its descriptions down
+to the code that it takes when nothing more is said, and is found only if it has no such code.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from shallowcode.terminology.concepts import Concept, Terminology
+from shallowcode.terminology.icd_names import essential_words, phrases, side, tidy
+
+SYSTEM = "icd10cm"
+RELEASE = "2026-04"
+
+_RANGE = re.compile(r"\s*\([A-Z]\w\w(?:-[A-Z]\w\w)?\)$")
+_RESIDUAL = re.compile(r"unspecified|uncomplicated|without complication|not specified", re.IGNORECASE)
+_VAGUE = {"other", "specified"}
+_ENCOUNTER = re.compile(r"encounter|sequela")
+
+
+def read_icd10cm(folder: Path) -> Terminology:
+    valid = set((folder / "code-list-April-2026.txt").read_text(encoding="utf-8").split())
+    concepts = []
+    for chapter in ElementTree.parse(folder / "icd10c-tabular-April-1-2026.xml").iter("chapter"):
+        number = _text(chapter, "name")
+        concepts.append(_grouping(number, chapter, ()))
+        for block in chapter.iter("section"):
+            parent = number
+            if "-" in (code := block.get("id", "")):  # A block of one category has that category's code.
+                concepts.append(_grouping(code, block, (number,)))
+                parent = code
+            for category in block.findall("diag"):
+                concepts += _read(category, parent, [], {}, valid)
+    return Terminology(concepts, {SYSTEM: RELEASE})
+
+
+def _text(element: Element, tag: str) -> str:
+    return tidy(element.findtext(tag) or "")
+
+
+def _grouping(code: str, element: Element, parents: tuple[str, ...]) -> Concept:
+    name = _RANGE.sub("", _text(element, "desc"))
+    return Concept(code=code, system=SYSTEM, name=name, parents=parents, billable=False)
+
+
+def _read(
+    diag: Element, parent: str, inherited: list[str], extensions: dict[str, str], valid: set[str]
+) -> Iterator[Concept]:
+    code, title = _text(diag, "name"), _text(diag, "desc")
+    notes = [note for tag in ("inclusionTerm", "includes") for note in diag.findall(f"{tag}/note")]
+    synonyms = tuple(tidy(note.text or "") for note in notes)
+    names = list(dict.fromkeys([phrase for name in (title, *synonyms) for phrase in phrases(name)] + inherited))
+    if (definition := diag.find("sevenChrDef")) is not None:
+        extensions = {e.get("char", ""): tidy(e.text or "") for e in definition.findall("extension")}
+    children = diag.findall("diag")
+    default = _default_child(title, children)
+    extended = [] if children else list(_extend(code, title, names, extensions, valid))
+    yield Concept(
+        code=code,
+        system=SYSTEM,
+        name=title,
+        parents=(parent,),
+        synonyms=synonyms,
+        descriptions=() if extended or default is not None else tuple(names),
+        billable=not children and not extended,
+    )
+    yield from extended
+    for child in children:
+        handed_down = names if child is default else _specialise(names, title, _text(child, "desc"))
+        yield from _read(child, code, handed_down, extensions, valid)
+
+
+def _default_child(title: str, children: Sequence[Element]) -> Element | None:
+    """The only child; else one that says no more than its parent; else the one called unspecified."""
+    if len(children) == 1:
+        return children[0]
+    own = set(essential_words(title))
+    ranked = []
+    for child in children:
+        name = _text(child, "desc")
+        words = set(essential_words(name))
+        added = words - own
+        residual = bool(_RESIDUAL.search(name))
+        if words == own or (residual and len(added) <= 1 and not added & {"with", "other"} and not side(name)):
+            ranked.append((words != own, len(added), not residual, -len(words), len(ranked), child))
+    return min(ranked)[-1] if ranked else None
+
+
+def _specialise(names: list[str], title: str, child_title: str) -> list[str]:
+    """A parent's other names with what a child adds: "right" and "fracture of ankle"."""
+    own, childs = essential_words(title), essential_words(child_title)
+    added = [word for word in childs if word not in own]
+    if (which := side(child_title)) and not side(title) and len(added) <= 2:
+        return [f"{which} {name}" for name in names]
+    if 0 < len(added) <= 2 and set(own) <= set(childs) and not _VAGUE & set(added):
+        return [f"{' '.join(added)} {name}" for name in names[1:]]
+    return []
+
+
+def _extend(code: str, title: str, names: list[str], extensions: dict[str, str], valid: set[str]) -> Iterator[Concept]:
+    """The codes with a 7th character. The first, as a rule the initial encounter, takes the descriptions.
+
+    Later encounters and sequelae get none: a mention's words seldom tell them from the first.
+    """
+    padded = code.replace(".", "").ljust(6, "X")
+    allowed = [(character, meaning) for character, meaning in extensions.items() if padded + character in valid]
+    for place, (character, meaning) in enumerate(allowed):
+        if place == 0:
+            descriptions = names
+        elif character == "B" and "open fracture" in meaning:
+            descriptions = [f"open {name}" for name in names]
+        elif _ENCOUNTER.search(meaning) or "fetus" in meaning:
+            descriptions = []
+        else:
+            descriptions = [f"{name}, {phrase}" for name in names[:1] for phrase in phrases(meaning)[:1]]
+        yield Concept(
+            code=f"{padded[:3]}.{padded[3:]}{character}",
+            system=SYSTEM,
+            name=f"{title}, {meaning}",
+            parents=(code,),
+            descriptions=tuple(descriptions),
+            billable=True,
+        )

@@ -1,0 +1,76 @@
+"""From the wording of ICD titles to phrases that a note could hold."""
+
+import re
+
+_OPTIONAL = re.compile(r"\s*\(([^()]*)\)")
+_BRACKET = re.compile(r"\s*\[([^\[\]]*)\]")
+_CODE_REFERENCE = re.compile(r"\b[A-Z]\d\d(?:\.|-[A-Z]\d)|conditions? (?:in|listed|classifi)", re.IGNORECASE)
+_SILENT = re.compile(
+    r"""
+    ,\ (?:[\w-]+\ ){0,2}(?:unspecified|not\ specified)(?=,|$)
+    | ,?\ (?:without|not\ (?:specified|stated|intractable)|unspecified\ (?:as|whether))\b(?:(?!\ with\b)[^,])*
+    | ,?\ (?:not\ elsewhere\ classified|not\ otherwise\ specified|uncomplicated)
+    | \b(?:of\ )?unspecified\ (?:sites?|parts?|side|type|severity|cause|origin|degree|organism|trimester|extent|duration)\b
+    | \b(?:unspecified|NOS|NEC)\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_SIDE = re.compile(r"\b(?:right|left|bilateral)\b", re.IGNORECASE)
+
+
+def tidy(name: str) -> str:
+    return re.sub(r"(?: ?,)+", ",", " ".join(name.split())).strip(" ,")
+
+
+def spoken(name: str) -> str:
+    """A name less what a note says by silence: "unspecified", "NOS", "without complications"."""
+    return tidy(_SILENT.sub(" ", name))
+
+
+def essential_words(name: str) -> list[str]:
+    """The words that a note must hold for a title to apply."""
+    words = re.findall(r"[\w'-]+", spoken(_OPTIONAL.sub("", _BRACKET.sub("", name))).lower())
+    return [word for word in words if word not in ("of", "the", "in", "and", "or")]
+
+
+def side(name: str) -> str | None:
+    match = _SIDE.search(_OPTIONAL.sub("", name))
+    return match[0].lower() if match else None
+
+
+def phrases(name: str) -> list[str]:
+    """A name without its optional words, then with each of them, then with each bracketed synonym."""
+    if _CODE_REFERENCE.search(name):
+        return []
+    plain = _BRACKET.sub("", name)
+    variants = [_OPTIONAL.sub("", plain)]
+    for match in _OPTIONAL.finditer(plain):
+        variants.append(_OPTIONAL.sub("", _with(plain, match, glued=not match[0][0].isspace())))
+    for match in _BRACKET.finditer(name):
+        variants.append(_OPTIONAL.sub("", _BRACKET.sub("", _instead(name, match))))
+    found = [spoken(variant) for variant in variants]
+    if " without " in variants[0]:
+        found.append(tidy(re.sub(r"(?i)\bunspecified\b", "", variants[0])))
+    return [phrase for phrase in dict.fromkeys(found) if phrase]
+
+
+def _with(name: str, match: re.Match[str], *, glued: bool) -> str:
+    """Take in one optional word. "Chronic kidney disease (CKD)" gives an abbreviation instead."""
+    if _is_abbreviation(match[1]):
+        return _instead(name, match)
+    return f"{name[: match.start()]}{'' if glued else ' '}{match[1]}{name[match.end() :]}"
+
+
+def _instead(name: str, match: re.Match[str]) -> str:
+    """Put a synonym in place of the words before it: those that it abbreviates, or else the last."""
+    before, synonym, after = _OPTIONAL.sub("", name[: match.start()]).split(), match[1], name[match.end() :]
+    if _is_abbreviation(synonym):
+        sizes = [size for size, word in enumerate(before[::-1], 1) if word[0].lower() == synonym[0].lower()]
+        size = min(sizes, key=lambda size: abs(size - len(synonym)), default=len(before))
+    else:
+        size = len(before) if not after and " " in synonym else 1
+    return f"{' '.join(before[: max(0, len(before) - size)])} {synonym}{after}"
+
+
+def _is_abbreviation(text: str) -> bool:
+    return " " not in text and sum(c.isupper() for c in text) >= 2

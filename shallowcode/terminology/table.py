@@ -1,0 +1,42 @@
+"""A plain table of code, name and parent. Further rows with the same code add names and parents."""
+
+import re
+from pathlib import Path
+
+from shallowcode.tables import read_table
+from shallowcode.errors import ShallowcodeError
+from shallowcode.terminology.concepts import Concept, Terminology
+
+_COLUMNS = {
+    "code": ("code", "id", "conceptid", "conceptcode"),
+    "name": ("name", "term", "description", "title", "label", "conceptname"),
+    "parent": ("parent", "parents", "parentcode", "parentid"),
+    "synonyms": ("synonym", "synonyms"),
+    "type": ("type",),
+}
+
+
+def read_concept_table(path: Path) -> Terminology:
+    system = path.stem.lower()
+    concepts = []
+    for number, row in read_table(path, _COLUMNS, required=("code", "name")):
+        code, name = row["code"].strip(), " ".join(row["name"].split())
+        if not code or not name:
+            raise ShallowcodeError(f"{path}, line {number}: a row without a {'name' if code else 'code'}")
+        synonyms = _several(row["synonyms"])
+        concepts.append(
+            Concept(
+                code=code,
+                system=system,
+                name=name,
+                type=row["type"].strip().lower() or "disorder",
+                parents=_several(row["parent"]),
+                synonyms=synonyms,
+                descriptions=(name, *synonyms),
+            )
+        )
+    return Terminology(concepts, {system: "unknown"})
+
+
+def _several(cell: str) -> tuple[str, ...]:
+    return tuple(value.strip() for value in re.split(r"[|;]", cell) if value.strip())

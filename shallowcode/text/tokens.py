@@ -1,0 +1,54 @@
+"""Tokens with their offsets. A parity test holds this expression to spaCy's tokeniser with the same rules."""
+
+import re
+from typing import NamedTuple
+
+from shallowcode.resources import kb_rows, kb_words
+from shallowcode.text.words import CONTENT, STOP, Word, analyse
+
+_LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
+_PREFIXES = "|".join(sorted(kb_words("prefixes.tsv")))
+TOKEN = re.compile(rf"\d+\.\d+|(?:(?i:{_PREFIXES})-(?=[^\W\d_]{{3}}))?{_LETTERS}(?:['’][sS]\b)?|\S")
+
+_NUMBERED = frozenset(analyse(word).stem for row in kb_rows("numbered_nouns.tsv") for word in row)
+_NUMERALS = {"i": "1", "iv": "4", "v": "5", "a": "a"}
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    word: Word
+    expanded: bool = False
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    """Words and punctuation marks of one sentence, which is `text[start:end]`."""
+    found = TOKEN.finditer(text, start, len(text) if end is None else end)
+    tokens = [Token(match.start(), match.end(), analyse(match[0])) for match in found]
+    for at, token in enumerate(tokens):
+        word = token.word
+        if word.form in _NUMERALS and at and tokens[at - 1].word.stem in _NUMBERED:
+            name = _NUMERALS[word.form]
+            tokens[at] = token._replace(word=Word(name, name, CONTENT, False))
+        elif word.kind == STOP and word.capitals and _is_abbreviation(tokens, at):
+            tokens[at] = token._replace(word=word._replace(kind=CONTENT))
+    return tokens
+
+
+def _is_abbreviation(tokens: list[Token], at: int) -> bool:
+    """Whether a stop word in capitals means something: "severe AS" and "A-fib", not "NOTED AS BEFORE"."""
+    if at + 1 == len(tokens):
+        return True
+    following = tokens[at + 1].word
+    if tokens[at].word.form in ("a", "i"):
+        return following.form in ("-", "fib", "flutter")
+    return not following.capitals
+
+
+def content_words(text: str) -> list[Word]:
+    """The words that a description is indexed by, each stem once."""
+    words: dict[str, Word] = {}
+    for token in tokenize(text):
+        if token.word.kind == CONTENT:
+            words.setdefault(token.word.stem, token.word)
+    return list(words.values())

@@ -1,0 +1,52 @@
+"""One word's normal form and stem."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from nltk.stem.snowball import EnglishStemmer
+
+from shallowcode.resources import kb_rows, kb_words
+
+# A word's kind. Only content words are searched and aligned. A joiner, such as a hyphen, ties its
+# neighbours together; a break, such as a comma, parts them.
+CONTENT, STOP, JOINER, BREAK = range(4)
+
+STOP_WORDS = kb_words("stop_words.tsv")
+
+_MAX_LENGTH = 40
+_JOINERS = frozenset("-‐‑–/'’+&")
+_FORMS = {variant: row[0] for row in kb_rows("word_forms.tsv") for variant in row[1:]}
+_BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=rh)o(?=e)|(?<=pn)o(?=e)|(?<=[a-z]{2}o)u(?=r(?:s|al|ed)?$)")
+_PLURAL = re.compile(r"(?<=[a-z]{2}[^isu\W])s$")
+_CLASSICAL_ENDING = re.compile(r"(?<=[a-z]{4})(?:ia|ic|us|um|ae|a|i)$")
+_stem = EnglishStemmer().stem
+
+
+class Word(NamedTuple):
+    form: str
+    stem: str
+    kind: int
+    capitals: bool
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, however they were composed."""
+    if text.isascii():
+        return text.lower()
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).casefold()
+
+
+@lru_cache(maxsize=100_000)
+def analyse(token: str) -> Word:
+    """Snowball's stem, less the Latin and Greek endings it keeps, so that "anaemic" meets "anemia"."""
+    if not token[0].isalnum():
+        return Word(token, token, JOINER if token in _JOINERS else BREAK, False)
+    plain = re.sub(r"['’]s$|[-\s]", "", fold(token[:_MAX_LENGTH])) or token
+    capitals = token.removesuffix("s").isupper()
+    if plain in STOP_WORDS:
+        return Word(plain, plain, STOP, capitals)
+    spelt = _BRITISH.sub("", _FORMS.get(plain, plain))
+    stem = _CLASSICAL_ENDING.sub("", _stem(spelt))
+    return Word(_PLURAL.sub("", spelt), stem, CONTENT, capitals)
