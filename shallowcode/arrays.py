@@ -54,6 +54,15 @@ def last_bit(mask: int) -> int:
 
 
 @kernel
+def bit_ends(masks: Array) -> tuple[Array, Array]:
+    """The first and the last position in each set."""
+    first, last = np.empty_like(masks), np.empty_like(masks)
+    for at in range(len(masks)):
+        first[at], last[at] = first_bit(masks[at]), last_bit(masks[at])
+    return first, last
+
+
+@kernel
 def count_bits(mask: int) -> int:
     count = 0
     while mask:

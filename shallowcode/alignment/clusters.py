@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.alignment.align import align
-from shallowcode.arrays import Array, count_bits, first_bit, kernel, last_bit
+from shallowcode.arrays import Array, bit_ends, count_bits, first_bit, kernel, last_bit
 from shallowcode.retrieval.batch import Batch, Content, Tokens
 from shallowcode.retrieval.catalogue import Descriptions
 from shallowcode.retrieval.inclusion import Retrieved
 from shallowcode.retrieval.index import Index
 
 _MEMBERS = 3
+_P = 1.0
+_STAND_IN_REACH = 2
+_EXACT, _STAND_IN = range(2)
 _BREAK_PENALTY = 0.7
 
 
@@ -53,7 +56,7 @@ def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters,
     member = np.arange(len(number)) - best[number] < _MEMBERS
 
     passage, description = retrieved.passage[row], retrieved.description[row]
-    first, last = _ends(batch.content, passage[best], mask[best])
+    first, last = (batch.content.token[batch.content.starts[passage[best]] + end] for end in bit_ends(mask[best]))
     clusters = Clusters(
         passage=passage[best],
         concept=index.descriptions.concept[description[best]].astype(np.int64),
@@ -72,15 +75,6 @@ def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters,
 
 
 @kernel
-def _ends(content: Content, passages: Array, masks: Array) -> tuple[Array, Array]:
-    first, last = np.empty_like(masks), np.empty_like(masks)
-    for at in range(len(masks)):
-        base = content.starts[passages[at]]
-        first[at], last[at] = content.token[base + first_bit(masks[at])], content.token[base + last_bit(masks[at])]
-    return first, last
-
-
-@kernel
 def _score(mask: int, base: int, content: Content, tokens: Tokens, idf: Array) -> float:
     """Equation 3 less its inclusion score, with tightness as matched words over the words spanned.
 
@@ -90,9 +84,31 @@ def _score(mask: int, base: int, content: Content, tokens: Tokens, idf: Array) -
     importance = 0.0
     for position in range(left, right + 1):
         if mask >> position & 1:
-            importance += np.log1p(idf[content.term[base + position]])
+            term = content.term[base + position]
+            importance += np.log1p(idf[term if term >= 0 else content.stand_in[base + position, 0]])
     crossed = tokens.breaks_before[content.token[base + right]] - tokens.breaks_before[content.token[base + left]]
     return count_bits(mask) / (right - left + 1) * importance * _BREAK_PENALTY**crossed  # type: ignore[no-any-return]
+
+
+@kernel
+def _nearest(choices: int, mask: int) -> int:
+    """The first of the positions that lie nearest to an alignment and within reach of it, as a set."""
+    left, right = first_bit(mask), last_bit(mask)
+    for reach in range(_STAND_IN_REACH + 1):
+        near = choices & ((2 << min(61, right + reach)) - (1 << max(0, left - reach)))
+        if near:
+            return near & -near
+    return 0
+
+
+@kernel
+def _complete(mask: int, terms: Array, positions: Array) -> int:
+    """Add a stand-in for each word that the passage lacks."""
+    added = np.int64(0)
+    for term in terms:
+        if not positions[_EXACT, term]:
+            added |= np.int64(_nearest(positions[_STAND_IN, term] & ~(mask | added), mask | added))
+    return mask | added  # type: ignore[return-value]
 
 
 @kernel
@@ -101,13 +117,18 @@ def _occurrences(terms: Array, positions: Array, out: Array) -> int:
 
     The paper keeps the tightest alignments only, and so loses a looser second mention in a sentence.
     """
-    occurrences = positions[terms]
+    occurrences = positions[_EXACT][terms]
+    exact = occurrences.any()
+    if not exact:
+        occurrences = positions[_STAND_IN][terms]
     words = np.count_nonzero(occurrences)
     found = 0
     while words and np.count_nonzero(occurrences) == words:
         more = align(occurrences, out[found:])
-        for mask in out[found : found + more]:
-            occurrences &= ~mask
+        for at in range(found, found + more):
+            occurrences &= ~out[at]
+            if exact:
+                out[at] = _complete(out[at], terms, positions)
         found += more
     return found
 
@@ -121,7 +142,7 @@ def _align_all(
     A code's alignments join clusters best first, each that of the first seed it overlaps. Joining by
     any shared word, as the paper does, would chain neighbouring mentions into one.
     """
-    positions = np.zeros(len(idf) + 1, np.int64)  # The last place takes the unknown term, -1.
+    positions = np.zeros((2, len(idf) + 1), np.int64)  # The last place takes the unknown term, -1.
     out = np.zeros(64, np.int64)
     table, scores = [], []
     row, clusters = 0, 0
@@ -129,7 +150,9 @@ def _align_all(
         passage = retrieved.passage[row]
         base, end = content.starts[passage], content.starts[passage + 1]
         for position in range(end - base):
-            positions[content.term[base + position]] |= 1 << position
+            positions[_EXACT, content.term[base + position]] |= 1 << position
+            for term in content.stand_in[base + position]:
+                positions[_STAND_IN, term] |= 1 << position
         while row < len(retrieved.passage) and retrieved.passage[row] == passage:
             rank = retrieved.rank[row]
             aligned = []
@@ -137,7 +160,9 @@ def _align_all(
                 description = retrieved.description[row]
                 terms = descriptions.term[descriptions.starts[description] : descriptions.starts[description + 1]]
                 for mask in out[: _occurrences(terms, positions, out)]:
-                    aligned.append((-retrieved.inclusion[row] * _score(mask, base, content, tokens, idf), row, mask))
+                    share = count_bits(mask) / len(terms)
+                    score = (retrieved.inclusion[row] * share) ** _P * _score(mask, base, content, tokens, idf)
+                    aligned.append((-score, row, mask))
                 row += 1
             aligned.sort()
             seeds = 0
@@ -151,5 +176,6 @@ def _align_all(
                 table.append((clusters + seed, source, mask))
                 scores.append(-negated)
             clusters += seeds
-        positions[content.term[base:end]] = 0
+        positions[_EXACT][content.term[base:end]] = 0
+        positions[_STAND_IN][content.stand_in[base:end].ravel()] = 0
     return np.array(table).reshape(-1, 3), np.array(scores)

@@ -11,13 +11,13 @@ import numpy as np
 
 from shallowcode.arrays import Array, highest, mix, ranges
 from shallowcode.classify.candidates import Candidates
-from shallowcode.classify.similarity import LIKENESS
+from shallowcode.classify.similarity import LIKENESS, synonym_support
 from shallowcode.classify.table import Keys, Table
 from shallowcode.records import Span
 from shallowcode.text.words import BREAK, CONTENT
 
 _REACH = 5
-BEFORE, MATCHED, BETWEEN, AFTER = range(4)
+LEAD_IN, BEFORE, MATCHED, BETWEEN, AFTER = range(5)
 
 
 class Surroundings(NamedTuple):
@@ -30,12 +30,14 @@ class Surroundings(NamedTuple):
 
 def surroundings(candidates: Candidates, rows: Array) -> Surroundings:
     clusters, starts = candidates.clusters.take(rows), candidates.batch.token_starts
-    at, token = ranges(
-        np.maximum(clusters.first - _REACH, starts[clusters.passage]),
-        np.minimum(clusters.last + _REACH + 1, starts[clusters.passage + 1]),
-    )
-    conditions = [token < clusters.first[at], token > clusters.last[at], candidates.is_matched(rows[at], token)]
-    return Surroundings(rows[at], token, np.select(conditions, [BEFORE, AFTER, MATCHED], BETWEEN))
+    start = starts[clusters.passage]
+    at, token = ranges(start, np.minimum(clusters.last + _REACH + 1, starts[clusters.passage + 1]))
+    lead_in = np.array([candidates.batch.passages[p].lead_in_tokens for p in clusters.passage.tolist()], np.int64)
+    leading = token < np.minimum(start + lead_in, clusters.first)[at]
+    near = leading | (token >= clusters.first[at] - _REACH)
+    at, token, leading = at[near], token[near], leading[near]
+    conditions = [leading, token < clusters.first[at], token > clusters.last[at], candidates.is_matched(rows[at], token)]
+    return Surroundings(rows[at], token, np.select(conditions, [LEAD_IN, BEFORE, AFTER, MATCHED], BETWEEN))
 
 
 def boundary_features(candidates: Candidates, around: Surroundings, families: Collection[str]) -> Table:
@@ -47,8 +49,8 @@ def boundary_features(candidates: Candidates, around: Surroundings, families: Co
     # The stretch of tokens that would join the fact with this one: the path to it, or the whole gap.
     previous = np.maximum.accumulate(np.where(matched, at, 0))
     following = np.minimum.accumulate(np.where(matched, at, size)[::-1])[::-1]
-    start = np.where(matched | (place == BEFORE), at, previous + 1)
-    end = np.where(matched | (place == AFTER), at + 1, following)
+    start = np.where(place <= MATCHED, at, previous + 1)
+    end = np.where(np.isin(place, (LEAD_IN, MATCHED, AFTER)), at + 1, following)
 
     def along(values: Array) -> Array:
         running = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
@@ -68,7 +70,7 @@ def boundary_features(candidates: Candidates, around: Surroundings, families: Co
         "right_kind": candidates.beside(row, token + 1, tokens.kind, -1),
         "touches_left": candidates.beside(row, token - 1, tokens.end, -1) >= tokens.start[token],
         "touches_right": candidates.beside(row, token + 1, tokens.start, np.inf) <= tokens.end[token],
-        "to_previous": np.where(place == BEFORE, -1, at - previous),
+        "to_previous": np.where(place <= BEFORE, -1, at - previous),
         "to_following": np.where(place == AFTER, -1, following - at),
         "from_first": token - candidates.clusters.first[row],
         "from_last": token - candidates.clusters.last[row],
@@ -78,6 +80,9 @@ def boundary_features(candidates: Candidates, around: Surroundings, families: Co
         "path_claimed": along(others),
         "path_likeness": along(likeness),
         "claimed": others,
+        "agreement": _agreement(candidates, row, token),
+        "near_in_code": _near_in_code(candidates, around),
+        "echoed": _echoed(candidates, row, token),
         "shared_words": np.bincount(row, others * matched, len(candidates))[row],
         "likeness": likeness,
         "best_likeness": highest(row, likeness, len(candidates))[row],
@@ -100,6 +105,7 @@ def boundary_features(candidates: Candidates, around: Surroundings, families: Co
         "word_code": Keys(mix(matched, stem, candidates.code[row])),
         "word_inward": Keys(mix(place, stem, inward)),
         "word_outward": Keys(mix(place, stem, outward)),
+        "word_words": Keys(mix(place, stem, candidates.words[row])),
         "inward": Keys(mix(place, inward)),
         "outward": Keys(mix(place, outward)),
         "path": Keys(path),
@@ -108,6 +114,31 @@ def boundary_features(candidates: Candidates, around: Surroundings, families: Co
         "pos.path": Keys(mix(place, along(tokens.tag[token]))),
     }
     return Table(size, columns, keys).only(families)
+
+
+def _agreement(candidates: Candidates, row: Array, token: Array) -> Array:
+    """The share of a cluster's best alignments that hold each token."""
+    members, content = candidates.members, candidates.batch.content
+    at, member = ranges(members.starts[row], members.starts[row + 1])
+    position = (np.searchsorted(content.token, token) - content.starts[candidates.clusters.passage[row]]).clip(max=63)
+    held = np.bincount(at, members.mask[member] >> position[at] & 1, len(row)) / np.diff(members.starts)[row]
+    return np.where(candidates.batch.tokens.kind[token] == CONTENT, held, np.nan)
+
+
+def _near_in_code(candidates: Candidates, around: Surroundings) -> Array:
+    """How usual for its code the other unmatched words near each cluster are."""
+    usage = candidates.usage(around.cluster, candidates.batch.tokens.term[around.token])
+    usage = usage * ~np.isin(around.place, (LEAD_IN, MATCHED))
+    return np.bincount(around.cluster, usage, len(candidates))[around.cluster] - usage
+
+
+def _echoed(candidates: Candidates, row: Array, token: Array) -> Array:
+    """Whether another matched word says the same as each token, as "nasal" does of "NOSE:"."""
+    aligned, term = candidates.aligned, candidates.batch.tokens.term
+    at, word = ranges(np.searchsorted(aligned.owner, row), np.searchsorted(aligned.owner, row, side="right"))
+    own, other = token[at], aligned.token[word]
+    same = np.where(term[own] == term[other], 1000, synonym_support(candidates.index, term[own], term[other]))
+    return highest(at, same * (own != other) * (term[own] >= 0), len(row))
 
 
 def _likeness(candidates: Candidates, row: Array, token: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.alignment.clusters import Clusters, Members
-from shallowcode.arrays import Array, first_bit, kernel, look_up, mix, ranges, sums
+from shallowcode.arrays import Array, bit_ends, first_bit, kernel, look_up, mix, ranges, sums
 from shallowcode.retrieval.batch import Batch, Content
 from shallowcode.retrieval.index import Index
 
@@ -23,6 +23,12 @@ class Slots(NamedTuple):
 
     def where(self, wanted: Array) -> "Slots":
         return Slots._make(column[wanted] for column in self)
+
+
+class Aligned(NamedTuple):
+    owner: Array
+    position: Array
+    token: Array
 
 
 @dataclass(frozen=True)
@@ -61,13 +67,22 @@ class Candidates:
         return self.slots.where(self.slots.token >= 0)
 
     @cached_property
+    def aligned(self) -> Aligned:
+        """The words of each cluster's best alignment in text order, stand-ins too."""
+        mask, content = self.clusters.mask, self.batch.content
+        base, (first, last) = content.starts[self.clusters.passage], bit_ends(mask)
+        owner, position = ranges(first, last + 1)
+        held = mask[owner] >> position & 1 == 1
+        return Aligned(owner[held], position[held], content.token[(base[owner] + position)[held]])
+
+    @cached_property
     def missing(self) -> Slots:
         return self.slots.where(self.slots.token < 0)
 
     @cached_property
     def words(self) -> Array:
         """A hash of each cluster's matched stems."""
-        return sums(self.matched.owner, self.batch.tokens.stem[self.matched.token], len(self))
+        return sums(self.aligned.owner, self.batch.tokens.stem[self.aligned.token], len(self))
 
     @cached_property
     def description(self) -> Array:

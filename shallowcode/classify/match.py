@@ -61,6 +61,7 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
         "alignment.unmatched_idf": highest(gap_row, candidates.token_idf[gap_token], size),
         "alignment.stop_words": np.bincount(gap_row, tokens.kind[gap_token] == STOP, size),
         "alignment.breaks": tokens.breaks_before[clusters.last] - tokens.breaks_before[clusters.first],
+        "alignment.stand_ins": count - np.bincount(matched.owner, minlength=size),
         "alignment.missing_words": np.bincount(missing.owner, minlength=size),
         "alignment.missing_idf": highest(missing.owner, candidates.index.statistics.idf[missing.term], size),
         "alignment.rarest_word": highest(matched.owner, candidates.token_idf[matched.token], size),
@@ -80,7 +81,7 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
 
 def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
     tokens, size, code = candidates.batch.tokens, len(candidates), candidates.code
-    matched, missing = candidates.matched, candidates.missing
+    matched, missing = candidates.aligned, candidates.missing
     stem, gap_stem = tokens.stem[matched.token], tokens.stem[gap_token]
     written = mix(tokens.form, tokens.capitals, tokens.expanded)[matched.token]
     pair = np.flatnonzero(matched.owner[1:] == matched.owner[:-1])
@@ -92,6 +93,7 @@ def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
         "lexical.word_code": Keys(mix(stem, code[matched.owner]), matched.owner),
         "lexical.bigram_code": Keys(mix(stem[pair], stem[pair + 1], code[matched.owner[pair]]), matched.owner[pair]),
         "lexical.missing": Keys(candidates.index.stem_hashes[missing.term], missing.owner),
+        "lexical.words_missing": Keys(mix(candidates.words, sums(missing.owner, candidates.index.stem_hashes[missing.term], size))),
         "lexical.gap": Keys(gap_stem, gap_row),
         "lexical.gap_code": Keys(mix(gap_stem, code[gap_row]), gap_row),
     }
@@ -113,8 +115,19 @@ def _context(candidates: Candidates) -> Table:
         table.keys[f"context.{side}_bigram"] = Keys(mix(near, far))
         table.keys[f"context.{side}_code"] = Keys(mix(near, candidates.code))
         table.keys[f"context.{side}_edge"] = Keys(mix(near, tokens.stem[end]))
-    row, token = ranges(clusters.first - 5, clusters.first)
-    table.keys["context.before"] = Keys(candidates.beside(row, token, tokens.stem), row)
+    for side, start, end in (("before", clusters.first - 6, clusters.first), ("after", clusters.last + 1, clusters.last + 5)):
+        row, token = ranges(start, end)
+        edge = (clusters.first if side == "before" else clusters.last)[row]
+        near = candidates.beside(row, token, tokens.breaks_before, -1) == tokens.breaks_before[edge]
+        row, token = row[near], token[near]
+        table.keys[f"context.{side}"] = Keys(tokens.stem[token], row)
+        idf = candidates.token_idf[token]
+        in_code = candidates.usage(row, tokens.term[token]) > 0
+        table.columns[f"context.{side}_words"] = np.bincount(row, tokens.kind[token] == CONTENT, size)
+        table.columns[f"context.{side}_idf_in_code"] = np.bincount(row, idf * in_code, size)
+        table.columns[f"context.{side}_idf_other"] = np.bincount(row, idf * ~in_code, size)
+    row, token = ranges(clusters.first - 6, clusters.first)
+    table.keys["context.earlier"] = Keys(candidates.beside(row, token, tokens.stem), row)
     return table
 
 

@@ -115,7 +115,7 @@ def _own_words(candidates: Candidates, rivals: Rivals, scores: Array) -> Array:
 
 
 def _conjunctions(candidates: Candidates, rivals: Rivals, row: Array) -> dict[str, Keys]:
-    matched, code = candidates.matched, candidates.code
+    matched, code = candidates.aligned, candidates.code
     starts = np.searchsorted(matched.owner, np.arange(len(candidates) + 1))
     pair, slot = ranges(starts[rivals.one], starts[rivals.one + 1])
     in_both = candidates.clusters.mask[rivals.other[pair]] >> matched.position[slot] & 1

@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from shallowcode.arrays import Array, highest, kernel, look_up, owners, ranges
+from shallowcode.arrays import Array, bit_ends, sums, highest, kernel, look_up, owners, ranges
 from shallowcode.classify.candidates import Candidates, Slots
 from shallowcode.classify.table import Table
 from shallowcode.retrieval.index import Index
@@ -59,15 +59,15 @@ def _stand_ins(candidates: Candidates, slots: Slots) -> tuple[Array, Array]:
     """
     members, content = candidates.members, candidates.batch.content
     found = slots.where(slots.position >= 0)
-    left = -highest(found.owner, -found.position, len(members.mask)).astype(np.int64)
-    right = highest(found.owner, found.position, len(members.mask)).astype(np.int64)
+    exact = sums(found.owner, 1 << found.position, len(members.mask))
+    left, right = bit_ends(members.mask)
     missing = np.flatnonzero(slots.position < 0)
     member = slots.owner[missing]
     base, end = content.starts[members.passage[member]], content.starts[members.passage[member] + 1]
     at, position = ranges(
         (left[member] - _NEARBY_WORDS).clip(min=0), np.minimum(right[member] + _NEARBY_WORDS + 1, end - base)
     )
-    free = members.mask[member[at]] >> position & 1 == 0
+    free = exact[member[at]] >> position & 1 == 0
     return missing[at[free]], content.token[(base[at] + position)[free]]
 
 

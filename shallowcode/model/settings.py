@@ -12,7 +12,7 @@ class Settings:
     spacy: str | None = None
     folds: int = 9
     # A cluster with at least this match score goes on to the overlap classifier.
-    gate: float = 0.05
+    gate: float = 0.02
     match: Size = Size(trees=200, leaves=31)  # noqa: RUF009
     overlap: Size = Size(trees=250, leaves=31)  # noqa: RUF009
     boundary: Size = Size(trees=150, leaves=31)  # noqa: RUF009

@@ -8,11 +8,12 @@ import numpy as np
 
 from shallowcode.arrays import Array, offsets, owners, stable_hash
 from shallowcode.retrieval.index import Index
+from shallowcode.retrieval.vocabulary import STAND_INS, Vocabulary
 from shallowcode.text.passages import Passage, passages
 from shallowcode.text.tagging import Tagger
 from shallowcode.text.words import BREAK, CONTENT, Word
 
-_MEMORY = 200_000
+_MEMORY = 100_000
 
 
 class Tokens(NamedTuple):
@@ -32,11 +33,16 @@ class Tokens(NamedTuple):
 
 
 class Content(NamedTuple):
-    """The content words, which are all that is searched and aligned, with where each passage's start."""
+    """The content words, which are all that is searched and aligned, with where each passage's start.
+
+    `stand_in` and `worth` are (words, `STAND_INS`) arrays: the other terms that a word may match, padded with -1.
+    """
 
     starts: Array
     token: Array
     term: Array
+    stand_in: Array
+    worth: Array
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,7 @@ class Encoder:
     def __init__(self, index: Index, tagger: Tagger | None = None) -> None:
         self._index = index
         self._tagger = tagger
+        self._vocabulary = Vocabulary(index)
         self._known: dict[Word, tuple[int, ...]] = {}
 
     def encode(self, texts: Sequence[str]) -> Batch:
@@ -70,8 +77,8 @@ class Encoder:
 
         rows: dict[Word, int] = {}
         row = np.array([rows.setdefault(token.word, len(rows)) for token in every], np.int64)
-        table = np.array([self._look_up(word) for word in rows], np.int64).reshape(-1, 6)
-        kind, term, stem, form, capitals, misspelt = (column[row] for column in table.T)
+        table = np.array([self._look_up(word) for word in rows], np.int64).reshape(-1, 6 + 2 * STAND_INS)
+        kind, term, stem, form, capitals, misspelt = (column[row] for column in table.T[:6])
         tags = self._tagger.tags([texts[at] for at in note], flat) if self._tagger else []
         tokens = Tokens(
             start=np.array([token.start for token in every], np.int64),
@@ -87,7 +94,8 @@ class Encoder:
             breaks_before=np.cumsum(kind == BREAK),
         )
         token = np.flatnonzero(kind == CONTENT)
-        content = Content(np.searchsorted(token, token_starts), token, term[token])
+        stand_in, percent = (np.ascontiguousarray(table[row[token], first::2]) for first in (6, 7))
+        content = Content(np.searchsorted(token, token_starts), token, term[token], stand_in, percent / 100)
         section = np.array([stable_hash(passage.lead_in or passage.section or "") for passage in flat], np.int64)
         stems = np.array([word.stem for word in rows], object)[row]
         return Batch(texts, flat, note, token_starts, section, tokens, content, stems)
@@ -95,19 +103,16 @@ class Encoder:
     def _look_up(self, word: Word) -> tuple[int, ...]:
         if known := self._known.get(word):
             return known
-        term, misspelt = -1, False
-        if word.kind == CONTENT and (term := self._index.terms.get(word.stem, -1)) < 0:
-            term = self._index.speller.term(word.form)
-            misspelt = term >= 0
-        stem = self._index.stems[term] if misspelt else word.stem
+        term, stem, stand_ins = -1, word.stem, []
+        if word.kind == CONTENT:
+            if (term := self._vocabulary.terms.get(stem, -1)) < 0 and (term := self._vocabulary.corrected(word.form)) >= 0:
+                stem = self._index.stems[term]
+            stand_ins = self._vocabulary.stand_ins(stem)
+        stand_ins += [(-1, 0)] * (STAND_INS - len(stand_ins))
         if len(self._known) > _MEMORY:
             self._known.clear()
         known = self._known[word] = (
-            word.kind,
-            term,
-            stable_hash(stem),
-            stable_hash(word.form),
-            word.capitals,
-            misspelt,
+            *(word.kind, term, stable_hash(stem), stable_hash(word.form), word.capitals, stem != word.stem),
+            *(number for other, worth in stand_ins for number in (other, round(100 * worth))),
         )
         return known

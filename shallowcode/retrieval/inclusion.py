@@ -59,11 +59,19 @@ def cut(length: int) -> int:
 
 @kernel
 def _inclusion(descriptions: Descriptions, weight: Array, description: int, worth: Array) -> float:
-    """Equation 1. `worth` is 0 for a term that the sentence lacks, and else 1 less its redundancy penalty."""
+    """Equation 1. By term, `worth` is 1 if the sentence has it, less if it has a stand-in, and else 0."""
     total = 0.0
     for word in range(descriptions.starts[description], descriptions.starts[description + 1]):
         total += weight[word] * worth[descriptions.term[word]]
     return round(total * 1e5) / 1e5
+
+
+@kernel
+def _set_worth(content: Content, first: int, end: int, worth: Array) -> None:
+    for word in range(first, end):
+        worth[content.term[word]] = 1
+        for at, term in enumerate(content.stand_in[word]):
+            worth[term] = max(worth[term], content.worth[word, at])
 
 
 @kernel
@@ -99,11 +107,13 @@ def _rank_codes(
         if inclusion[at] > scores[code[at]]:
             scores[code[at]], leader[code[at]] = inclusion[at], pooled[at]
     if penalty:
+        seen = np.zeros(len(worth), np.int16)
         for at, description in enumerate(leader):
-            scores[at] = _inclusion(descriptions, weight, description, worth)
-            for term in descriptions.term[descriptions.starts[description] : descriptions.starts[description + 1]]:
-                if worth[term]:
-                    worth[term] = 1 / (1 + np.log(np.exp(1 / worth[term] - 1) + 1))
+            scores[at] = 0
+            for word in range(descriptions.starts[description], descriptions.starts[description + 1]):
+                term = descriptions.term[word]
+                scores[at] += weight[word] * worth[term] / (1 + np.log1p(np.float64(seen[term])))
+                seen[term] += 1
     return np.argsort(np.argsort(-scores, kind="mergesort"))
 
 
@@ -123,7 +133,7 @@ def _rerank(
     rows = []
     for passage in range(len(content.starts) - 1):
         first, end = content.starts[passage], content.starts[passage + 1]
-        worth[content.term[first:end]] = 1
+        _set_worth(content, first, end, worth)
         pooled = _pool(found, first, end, best)
         inclusion = np.array([_inclusion(descriptions, weight, description, worth) for description in pooled])
         order = np.flatnonzero(inclusion >= ranking.least_inclusion)
@@ -151,4 +161,5 @@ def _rerank(
         taken[descriptions.concept[pooled]] = 0
         best[pooled] = 0
         worth[content.term[first:end]] = 0
+        worth[content.stand_in[first:end].ravel()] = 0
     return np.array(rows).reshape(-1, 5)

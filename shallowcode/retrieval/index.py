@@ -13,7 +13,6 @@ from shallowcode.retrieval import statistics
 from shallowcode.retrieval.catalogue import Catalogue, Descriptions
 from shallowcode.retrieval.lucene import Postings
 from shallowcode.retrieval.recipe import Recipe
-from shallowcode.retrieval.spelling import Speller
 from shallowcode.retrieval.statistics import Statistics
 from shallowcode.terminology.concepts import Concept, Terminology
 from shallowcode.terminology.hierarchy import Hierarchy, hierarchy_of
@@ -54,29 +53,12 @@ class Index:
         )
 
     @cached_property
-    def terms(self) -> dict[str, int]:
-        """The number of each stem that some description holds."""
-        return {self.stems[term]: term for term in np.flatnonzero(np.diff(self.postings.starts)).tolist()}
-
-    @cached_property
     def stem_array(self) -> Array:
         return np.array(self.stems, object)
 
     @cached_property
     def stem_hashes(self) -> Array:
         return np.array([stable_hash(stem) for stem in self.stems], np.int64)
-
-    @cached_property
-    def speller(self) -> Speller:
-        frequency = np.diff(self.postings.starts).tolist()
-        present = set(self.descriptions.form[self._words_in_use()].tolist())
-        forms = [(form, term) for form, term in self.forms.items() if stable_hash(form) in present]
-        return Speller(dict(sorted(forms, key=lambda pair: (-frequency[pair[1]], pair[0]))))
-
-    def _words_in_use(self) -> Array:
-        in_use = np.zeros(len(self.texts), bool)
-        in_use[self.postings.descriptions] = True
-        return np.repeat(in_use, np.diff(self.descriptions.starts))
 
     def save(self, folder: Path) -> None:
         """Write all but the Lucene index, which is built in its place."""

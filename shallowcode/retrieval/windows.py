@@ -60,6 +60,11 @@ def _no_hits(queries: int, limit: int) -> Hits:
     return Hits(np.full((queries, limit), -1, np.int32), np.zeros((queries, limit), np.float32))
 
 
+def _searched(content: Content) -> Array:
+    """A word that no description holds is searched as its best stand-in."""
+    return np.where(content.term >= 0, content.term, content.stand_in[:, 0])
+
+
 def window_queries(content: Content) -> tuple[Array, Array]:
     """The distinct windows, and for each content word the window that starts at it.
 
@@ -70,14 +75,14 @@ def window_queries(content: Content) -> tuple[Array, Array]:
     first, end = content.starts[passage], content.starts[passage + 1]
     reach = at[:, None] + np.arange(WIDTH)
     inside = (reach < end[:, None]) & ((at + WIDTH <= end) | (at == first))[:, None]
-    terms = np.sort(np.where(inside, content.term[reach.clip(max=max(0, len(at) - 1))], -1), axis=1)
+    terms = np.sort(np.where(inside, _searched(content)[reach.clip(max=max(0, len(at) - 1))], -1), axis=1)
     terms[:, 1:][terms[:, 1:] == terms[:, :-1]] = -1
     return np.unique(np.sort(terms, axis=1), axis=0, return_inverse=True)
 
 
 def word_queries(content: Content) -> tuple[Array, Array]:
     """The distinct words as queries, and each content word's."""
-    terms, query = np.unique(content.term, return_inverse=True)
+    terms, query = np.unique(_searched(content), return_inverse=True)
     return terms.reshape(-1, 1), query
 
 

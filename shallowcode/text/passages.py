@@ -25,6 +25,7 @@ class Passage(NamedTuple):
     sentence: Span
     section: str | None
     lead_in: str
+    lead_in_tokens: int
 
 
 def passages(text: str) -> Iterator[Passage]:
@@ -41,7 +42,8 @@ def passages(text: str) -> Iterator[Passage]:
         for sentence in sentences(text, paragraph):
             carried = lead_in if sentence[0] > paragraph[0] else []
             for tokens, own in _pieces(abbreviations.expand(tokenize(text, *sentence)), sentence):
-                yield Passage(carried + tokens, own, sentence, section, name)
+                opens = bool(carried) or own[0] <= paragraph[0]
+                yield Passage(carried + tokens, own, sentence, section, name, len(lead_in) if opens else 0)
 
 
 def _pieces(tokens: list[Token], sentence: Span) -> Iterator[tuple[list[Token], Span]]:
