@@ -1,10 +1,12 @@
 """The records that every layer shares. Offsets count code points, end exclusive."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 Span = tuple[int, int]
+
+MAX_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +18,8 @@ class Label:
     spans: tuple[Span, ...] = ()
     sentence: Span | None = None
     status: str | None = None
+    subject: str = "patient"
+    historical: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,12 @@ class Overruled:
 
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
-    """Why a fact was accepted."""
+    """Why a fact was accepted, and the `cues` that gave it its status, subject or time."""
 
     description: str
     features: tuple[Contribution, ...]
     overruled: tuple[Overruled, ...]
+    cues: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +101,16 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Flag:
+    """A guideline's change, a conflict or a question. `codes` are the other codes that it concerns."""
+
+    kind: str
+    message: str
+    guideline: str | None = None
+    codes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Code:
     """A code for the note as a whole."""
 
@@ -104,7 +119,7 @@ class Code:
     name: str
     score: float
     evidence: tuple[Evidence, ...]
-    flags: tuple[Mapping[str, Any], ...] = ()
+    flags: tuple[Flag, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,3 +141,14 @@ class CodedNote:
     facts: tuple[Fact, ...] = ()
     codes: tuple[Code, ...] = ()
     error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that `--format jsonl` writes."""
+        record = {"id": self.id, "meta": dict(self.meta), "model": asdict(self.model)}
+        if self.error is not None:
+            return record | {"error": self.error}
+        facts = [asdict(fact) for fact in self.facts]
+        for fact in facts:
+            if fact["explanation"] is None:
+                del fact["explanation"]
+        return record | {"facts": facts, "codes": [asdict(code) for code in self.codes]}

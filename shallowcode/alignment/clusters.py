@@ -12,7 +12,6 @@ from shallowcode.retrieval.inclusion import Retrieved
 from shallowcode.retrieval.index import Index
 
 _MEMBERS = 3
-_P = 1.0
 _STAND_IN_REACH = 2
 _EXACT, _STAND_IN = range(2)
 _BREAK_PENALTY = 0.7
@@ -161,7 +160,7 @@ def _align_all(
                 terms = descriptions.term[descriptions.starts[description] : descriptions.starts[description + 1]]
                 for mask in out[: _occurrences(terms, positions, out)]:
                     share = count_bits(mask) / len(terms)
-                    score = (retrieved.inclusion[row] * share) ** _P * _score(mask, base, content, tokens, idf)
+                    score = retrieved.inclusion[row] * share * _score(mask, base, content, tokens, idf)
                     aligned.append((-score, row, mask))
                 row += 1
             aligned.sort()

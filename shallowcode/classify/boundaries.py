@@ -40,8 +40,8 @@ def surroundings(candidates: Candidates, rows: Array) -> Surroundings:
     return Surroundings(rows[at], token, np.select(conditions, [LEAD_IN, BEFORE, AFTER, MATCHED], BETWEEN))
 
 
-def boundary_features(candidates: Candidates, around: Surroundings, families: Collection[str]) -> Table:
-    """`around` covers all the facts of its passages, since a token that one fact holds is seldom another's."""
+def boundary_features(candidates: Candidates, around: Surroundings, sure: Array, families: Collection[str]) -> Table:
+    """`around` covers all the clusters that the mask `sure` picks, since one fact's token is seldom another's."""
     row, token, place = around
     tokens, size = candidates.batch.tokens, len(token)
     matched, at = place == MATCHED, np.arange(size)
@@ -56,8 +56,8 @@ def boundary_features(candidates: Candidates, around: Surroundings, families: Co
         running = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
         return running[end] - running[start]
 
-    claimed = np.bincount(token[matched], minlength=len(tokens.kind))
-    others = claimed[token] - matched
+    claims = matched & sure[row]
+    others = np.bincount(token[claims], minlength=len(tokens.kind))[token] - claims
     stem, kind = tokens.stem[token], tokens.kind[token]
     left, right = (candidates.beside(row, token + step, tokens.stem) for step in (-1, 1))
     inward, outward = np.where(place == BEFORE, right, left), np.where(place == BEFORE, left, right)

@@ -11,7 +11,7 @@ from shallowcode.arrays import Array
 from shallowcode.classify.counts import Counts, Examples, count
 from shallowcode.classify.table import Table
 
-_PARAMETERS = {
+PARAMETERS = {
     "objective": "binary",
     "learning_rate": 0.08,
     "feature_fraction": 0.3,
@@ -22,7 +22,7 @@ _PARAMETERS = {
     "force_col_wise": True,
     "verbose": -1,
 }
-_GROUPS = 3
+GROUPS = 3
 
 
 class Size(NamedTuple):
@@ -41,12 +41,16 @@ class Classifier:
         return Table(table.size, table.columns | self.counts.columns(table, self.base_rate), table.keys)
 
     def predict(self, counted: Table) -> Array:
-        return _predict(self.booster, _matrix(counted, self.booster.feature_name()))
+        return _predict(self.booster, matrix_of(counted, self.booster.feature_name()))
+
+    def log_odds(self, counted: Table) -> Array:
+        matrix = matrix_of(counted, self.booster.feature_name())
+        return np.asarray(self.booster.predict(matrix, raw_score=True, num_threads=1)) if len(matrix) else np.zeros(0)
 
     def contributions(self, counted: Table) -> tuple[list[str], Array, Array]:
         """The features' names, then (rows, features) arrays of their values and what they add to the log-odds."""
         names = self.booster.feature_name()
-        matrix = _matrix(counted, names)
+        matrix = matrix_of(counted, names)
         if not counted.size:
             return names, matrix, matrix
         return names, matrix, np.asarray(self.booster.predict(matrix, pred_contrib=True, num_threads=1))[:, :-1]
@@ -66,23 +70,27 @@ class Classifier:
 
 def fit(table: Table, examples: Examples, size: Size, seed: int) -> tuple[Classifier, Table]:
     """Learn from the rows that `examples` marks. Also return the table with out-of-fold counts."""
+    counts, base_rate, counted = count_keys(table, examples)
+    return Classifier(_boost(counted, examples.right, examples.learned, size, seed), counts, base_rate), counted
+
+
+def count_keys(table: Table, examples: Examples) -> tuple[Counts, float, Table]:
     base_rate = float((examples.right[examples.learned].sum() + 1) / (examples.learned.sum() + 2))
     counts, columns = count(table, examples, base_rate)
-    counted = Table(table.size, table.columns | columns, table.keys)
-    return Classifier(_boost(counted, examples.right, examples.learned, size, seed), counts, base_rate), counted
+    return counts, base_rate, Table(table.size, table.columns | columns, table.keys)
 
 
 def cross_validate(counted: Table, examples: Examples, size: Size, seed: int) -> Array:
     """Each row's score from trees that saw nothing of its fold."""
     scores = np.zeros(counted.size)
-    for group in range(_GROUPS):
-        held = examples.fold % _GROUPS == group
+    for group in range(GROUPS):
+        held = examples.fold % GROUPS == group
         booster = _boost(counted, examples.right, examples.learned & ~held, size, seed)
-        scores[held] = _predict(booster, _matrix(counted, booster.feature_name(), held), threads=0)
+        scores[held] = _predict(booster, matrix_of(counted, booster.feature_name(), held), threads=0)
     return scores
 
 
-def _matrix(table: Table, names: list[str], rows: Array | slice = slice(None)) -> Array:
+def matrix_of(table: Table, names: list[str], rows: Array | slice = slice(None)) -> Array:
     return np.stack([table.columns[name][rows] for name in names]).T
 
 
@@ -92,8 +100,8 @@ def _predict(booster: lightgbm.Booster, matrix: Array, threads: int = 1) -> Arra
 
 def _boost(table: Table, right: Array, rows: Array, size: Size, seed: int) -> lightgbm.Booster:
     names = list(table.columns)
-    matrix, labels = _matrix(table, names, rows), right[rows]
-    parameters = _PARAMETERS | {"num_leaves": size.leaves, "seed": seed}
+    matrix, labels = matrix_of(table, names, rows), right[rows]
+    parameters = PARAMETERS | {"num_leaves": size.leaves, "seed": seed}
     if len(labels) < 1000:  # A few notes must still grow trees.
         parameters |= {"min_data_in_leaf": 2, "min_data_in_bin": 1, "lambda_l2": 1.0, "learning_rate": 0.15}
     if len(np.unique(labels)) < 2:  # One blank example of each kind makes the one-sided answer short of certain.

@@ -1,6 +1,7 @@
 """Fitting the three classifiers, each on its slice of the labelled clusters."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,30 +11,35 @@ from shallowcode.classify.classifier import Classifier, cross_validate, fit
 from shallowcode.classify.counts import Examples
 from shallowcode.classify.match import match_features
 from shallowcode.classify.overlap import overlap_features, rivals_among
+from shallowcode.classify.refinement import calibrate
 from shallowcode.classify.table import Table, stack
 from shallowcode.model.folds import Labelled
-from shallowcode.model.gold import within
+from shallowcode.model.gold import touching, within
 from shallowcode.model.settings import Settings
-from shallowcode.model.stages import Classifiers, Scores
+from shallowcode.model.stages import FLOOR, Classifiers, Scores
 
 
-def fit_classifiers(
-    folds: Sequence[Labelled], settings: Settings, progress: Callable[[str], None]
-) -> tuple[Classifiers, list[Scores]]:
-    """The classifiers, and each fold's scores from trees that did not see it."""
-    progress("Training the match classifier")
+log = logging.getLogger(__name__)
+
+
+def fit_classifiers(folds: Sequence[Labelled], settings: Settings) -> tuple[Classifiers, list[Scores]]:
+    """The classifiers, and each fold's calibrated scores from trees that did not see it."""
+    log.info("Training the match classifier")
     match, tables, match_scores = _fit_match(folds, settings)
-    progress("Training the overlap classifier")
+    log.info("Training the overlap classifier and the span boundaries")
     overlap, scores = _fit_overlap(folds, tables, match_scores, settings)
-    progress("Training the span boundaries")
-    return Classifiers(settings, match, overlap, _fit_boundary(folds, settings)), scores
+    del tables
+    shown = [own.accepted(FLOOR) & fold.truth.covered for fold, own in zip(folds, scores, strict=True)]
+    calibration = calibrate(
+        np.concatenate([own.final[rows] for own, rows in zip(scores, shown, strict=True)]),
+        np.concatenate([fold.truth.credited[rows] for fold, rows in zip(folds, shown, strict=True)]),
+    )
+    classifiers = Classifiers(settings, match, overlap, _fit_boundary(folds, settings), (calibration,))
+    return classifiers, [own._replace(final=calibration.apply(own.final)) for own in scores]
 
 
 def touches_a_positive(fold: Labelled) -> Array:
-    clusters, right = fold.candidates.clusters, fold.truth.right
-    held = np.zeros(len(fold.candidates.batch.passages), np.int64)
-    np.bitwise_or.at(held, clusters.passage[right], clusters.mask[right])
-    return clusters.mask & held[clusters.passage] != 0
+    return touching(fold.candidates, fold.truth.right)
 
 
 def match_slice(fold: Labelled) -> Array:
@@ -46,14 +52,14 @@ def overlap_slice(fold: Labelled) -> Array:
     return fold.truth.known & touches_a_positive(fold)
 
 
-def _examples(right: Sequence[Array], learned: Sequence[Array], notes: Sequence[Array]) -> Examples:
+def examples_of(right: Sequence[Array], learned: Sequence[Array], notes: Sequence[Array]) -> Examples:
     fold = owners(offsets(map(len, right)))
     return Examples(np.concatenate(right), np.concatenate(learned), np.concatenate(notes) * len(right) + fold, fold)
 
 
 def _fit_match(folds: Sequence[Labelled], settings: Settings) -> tuple[Classifier, Table, Array]:
     table = stack([match_features(fold.candidates, settings.families) for fold in folds])
-    examples = _examples(
+    examples = examples_of(
         [fold.truth.right for fold in folds], list(map(match_slice, folds)), [fold.candidates.note for fold in folds]
     )
     classifier, counted = fit(table, examples, settings.match, settings.seed)
@@ -74,7 +80,7 @@ def _fit_overlap(
         contested.append(rows)
         tables.append(table)
     chosen = list(zip(folds, contested, strict=True))
-    examples = _examples(
+    examples = examples_of(
         [fold.truth.right[rows] for fold, rows in chosen],
         [overlap_slice(fold)[rows] for fold, rows in chosen],
         [fold.candidates.note[rows] for fold, rows in chosen],
@@ -87,15 +93,17 @@ def _fit_overlap(
 
 
 def _fit_boundary(folds: Sequence[Labelled], settings: Settings) -> Classifier:
-    tables, held, notes = [], [], []
-    for candidates, truth, _ in folds:
+    """From the labelled spans, or where there are none from the proposed ones."""
+    tables, held, learned, notes = [], [], [], []
+    any_spans = any(own.mentions for fold in folds for own in fold.labels)
+    for candidates, truth, labels in folds:
         around = boundaries.surroundings(candidates, np.flatnonzero(truth.right))
-        tables.append(boundaries.boundary_features(candidates, around, settings.families))
+        tables.append(boundaries.boundary_features(candidates, around, truth.right, settings.families))
         inside = np.zeros(len(around.token), bool)
         for row, spans in truth.spans.items():
             own = slice(*np.searchsorted(around.cluster, [row, row + 1]))
             inside[own] = within(candidates.batch, around.token[own], spans)
         held.append(inside)
         notes.append(candidates.note[around.cluster])
-    examples = _examples(held, [np.ones_like(inside) for inside in held], notes)
-    return fit(stack(tables), examples, settings.boundary, settings.seed)[0]
+        learned.append(np.array([bool(own.mentions) or not any_spans for own in labels], bool)[notes[-1]])
+    return fit(stack(tables), examples_of(held, learned, notes), settings.boundary, settings.seed)[0]

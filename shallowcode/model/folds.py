@@ -1,19 +1,30 @@
 """Training notes in folds, each searched without anything that came from its own notes."""
 
-from collections.abc import Iterator, Sequence
+import logging
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from shallowcode.arrays import Array, stable_hash
 from shallowcode.classify.candidates import Candidates
-from shallowcode.model.gold import Gold, Truth, truth_of
-from shallowcode.model.stages import find_candidates
-from shallowcode.records import Note
+from shallowcode.classify.threshold import f1
+from shallowcode.model.gold import Truth, mentions_of, truth_of
+from shallowcode.model.labels import Labels
+from shallowcode.model.settings import Settings
+from shallowcode.model.stages import Scores, find_candidates
 from shallowcode.retrieval.batch import Encoder
+from shallowcode.retrieval.catalogue import Mention, build_catalogue
 from shallowcode.retrieval.index import Index
+from shallowcode.retrieval.recipe import Recipe
 from shallowcode.retrieval.windows import ArrayRetriever
+from shallowcode.terminology.concepts import Terminology
 from shallowcode.text.tagging import Tagger
+
+log = logging.getLogger(__name__)
 
 
 class Labelled(NamedTuple):
@@ -21,16 +32,88 @@ class Labelled(NamedTuple):
 
     candidates: Candidates
     truth: Truth
-    gold: Sequence[Sequence[Gold]]
+    labels: Sequence[Labels]
+
+    def tally(self, accepted: Array) -> Array:
+        """By note, of its distinct concepts: the hits, and the found and the labelled together."""
+        rows = np.flatnonzero(accepted & self.truth.covered)
+        found: list[set[int]] = [set() for _ in self.labels]
+        for note, concept in zip(
+            self.candidates.note[rows].tolist(), self.candidates.clusters.concept[rows].tolist(), strict=True
+        ):
+            found[note].add(concept)
+        wanted = [own.concepts if own.complete else set() for own in self.labels]
+        return np.array([(len(a & b), len(a) + len(b)) for a, b in zip(found, wanted, strict=True)]).reshape(-1, 2)
 
 
-def assign_folds(notes: Sequence[Note], folds: int, seed: int) -> Array:
-    """Even folds that do not depend on the notes' order. Copies of a text share one."""
-    hashes = np.array([stable_hash(f"{seed} {note.text}") for note in notes])
-    return np.unique(hashes, return_inverse=True)[1] % folds
+class Prepared(NamedTuple):
+    """All that training needs before it fits a classifier."""
+
+    index: Index
+    mentions: Sequence[Mention]
+    folds: list[Labelled]
+    dev: Labelled | None
 
 
-def label(index: Index, notes: Sequence[Note], gold: Sequence[Sequence[Gold]], tagger: Tagger | None) -> Labelled:
-    batch = Encoder(index, tagger).encode([note.text for note in notes])
-    candidates = find_candidates(batch, index, ArrayRetriever(index))
-    return Labelled(candidates, truth_of(candidates, notes, gold), gold)
+@dataclass(frozen=True)
+class Workshop:
+    """What stays the same while a model is trained. Lucene's indexes are written below `scratch`."""
+
+    terminology: Terminology
+    recipe: Recipe
+    settings: Settings
+    scratch: Path
+    inherited: Sequence[Mention] = ()
+
+    def in_folds(self, labels: Sequence[Labels]) -> list[list[Labels]]:
+        """Even folds that do not depend on the notes' order. Copies of a text share one."""
+        hashes = np.array([stable_hash(f"{self.settings.seed} {own.note.text}") for own in labels])
+        fold = np.unique(hashes, return_inverse=True)[1] % self.settings.folds
+        return [[labels[at] for at in np.flatnonzero(fold == number)] for number in np.unique(fold)]
+
+    def prepare(
+        self, folds: Sequence[Sequence[Labels]], dev: Sequence[Labels], former: Prepared | None = None
+    ) -> Prepared:
+        """Build the index, and find every note's clusters. Those of `former` serve if its index is the same.
+
+        The paper leaves a sentence's own document out of the index. This leaves out its whole fold, so that
+        the weights, priors, synonyms and spellings can be those of an index that never held it.
+        """
+        wording = self.settings.learn_wording
+        by_fold = [
+            [m for own in fold for m in mentions_of(own.note, [*own.mentions, *(own.proposed if wording else ())])]
+            for fold in folds
+        ]
+        mentions = [*self.inherited, *(mention for found in by_fold for mention in found)]
+        if former and former.mentions == mentions:
+            pairs = zip((fold.candidates for fold in former.folds), folds, strict=True)
+            return former._replace(folds=[Labelled(found, truth_of(found, own), own) for found, own in pairs])
+
+        log.info("Indexing the descriptions and %d mentions", len(mentions))
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        catalogue = build_catalogue(self.terminology, mentions, self.recipe, folder)
+        index = Index.of(catalogue, former.index.hierarchy if former else None)
+        log.info("Finding candidates in the training notes")
+        origin = np.repeat(np.arange(-1, len(folds)), [len(self.inherited), *map(len, by_fold)])
+        labelled = [
+            self.label(Index.of(catalogue, index.hierarchy, keep=origin != number) if by_fold[number] else index, fold)
+            for number, fold in enumerate(folds)
+        ]
+        return Prepared(index, mentions, labelled, self.label(index, dev) if dev else None)
+
+    def label(self, index: Index, labels: Sequence[Labels]) -> Labelled:
+        tagger = Tagger(self.settings.spacy) if self.settings.spacy else None
+        batch = Encoder(index, tagger).encode([own.note.text for own in labels])
+        candidates = find_candidates(batch, index, ArrayRetriever(index))
+        return Labelled(candidates, truth_of(candidates, labels), labels)
+
+
+def quality(parts: Sequence[tuple[Labelled, Scores]], threshold: float) -> float:
+    """The mean of concept F1 and, on the notes with spans, mention F1."""
+    concepts, mentions = [], np.zeros((1, 2))
+    for fold, scores in parts:
+        accepted = scores.accepted(threshold) & fold.truth.covered
+        concepts.append(fold.tally(accepted))
+        spanned = accepted & np.array([bool(own.mentions) for own in fold.labels], bool)[fold.candidates.note]
+        mentions += [fold.truth.right[spanned].sum(), spanned.sum() + sum(len(own.mentions) for own in fold.labels)]
+    return (f1(np.concatenate(concepts)) + f1(mentions)) / 2 if mentions.any() else f1(np.concatenate(concepts))

@@ -8,32 +8,26 @@ import numpy as np
 
 from shallowcode.arrays import Array
 from shallowcode.classify.candidates import Candidates
+from shallowcode.model.labels import Bag, Gold, Labels
 from shallowcode.records import Note, Span
 from shallowcode.retrieval.batch import Batch
 from shallowcode.retrieval.catalogue import Mention
-from shallowcode.terminology.concepts import Terminology
 from shallowcode.text.abbreviations import Abbreviations
 
 
-class Gold(NamedTuple):
-    """One labelled mention."""
-
-    concept: int
-    spans: tuple[Span, ...]
-
-
 class Truth(NamedTuple):
-    """By cluster: whether it is a labelled mention, and whether the labels speak for its words at all."""
+    """By cluster: whether it is `right`, a labelled or proposed mention; whether it is `known` to be right or
+    wrong; whether it is `credited`, being right or in a bag of its code; and whether the labels `cover` its words.
+
+    `spans` holds the right clusters' spans, and `bags` the clusters in each bag, by note and bag.
+    """
 
     right: Array
     known: Array
+    credited: Array
+    covered: Array
     spans: dict[int, tuple[Span, ...]]
-
-
-def gold_of(note: Note, terminology: Terminology) -> list[Gold]:
-    """A note's distinct span labels whose codes the terminology holds."""
-    found = ((terminology.find(label.code, label.system), label.spans) for label in note.facts or () if label.spans)
-    return list(dict.fromkeys(Gold(concept, tuple(sorted(spans))) for concept, spans in found if concept is not None))
+    bags: dict[tuple[int, Bag], Array]
 
 
 def mentions_of(note: Note, gold: Sequence[Gold]) -> list[Mention]:
@@ -59,8 +53,43 @@ def within(batch: Batch, tokens: Array, spans: Sequence[Span]) -> Array:
     return np.logical_or.reduce([(start < b) & (a < end) for a, b in spans])  # type: ignore[no-any-return]
 
 
-def truth_of(candidates: Candidates, notes: Sequence[Note], gold: Sequence[Sequence[Gold]]) -> Truth:
-    """Map clusters to labels one to one, those that share the most of their words first (section 3.3)."""
+def touching(candidates: Candidates, chosen: Array) -> Array:
+    """Whether each cluster shares a word with one that the mask `chosen` picks."""
+    clusters = candidates.clusters
+    held = np.zeros(len(candidates.batch.passages), np.int64)
+    np.bitwise_or.at(held, clusters.passage[chosen], clusters.mask[chosen])
+    return clusters.mask & held[clusters.passage] != 0  # type: ignore[no-any-return]
+
+
+def truth_of(candidates: Candidates, labels: Sequence[Labels]) -> Truth:
+    spans = _map_to_mentions(candidates, [[*own.mentions, *own.proposed] for own in labels])
+    right = np.zeros(len(candidates), bool)
+    right[list(spans)] = True
+
+    clusters, tokens = candidates.clusters, candidates.batch.tokens
+    start, end = tokens.start[clusters.first], tokens.end[clusters.last]
+    bounds = np.searchsorted(candidates.note, np.arange(len(labels) + 1))
+    covered, credited, bags = candidates.owned.copy(), right.copy(), {}
+    for note, own in enumerate(labels):
+        here = slice(bounds[note], bounds[note + 1])
+        if own.note.labelled is not None:
+            inside = np.zeros(here.stop - here.start, bool)
+            for a, b in own.note.labelled:
+                inside |= (a <= start[here]) & (end[here] <= b)
+            covered[here] &= inside
+        for bag in own.bags:
+            held = (clusters.concept[here] == bag.concept) & (bag.start < end[here]) & (end[here] <= bag.end)
+            bags[note, bag] = here.start + np.flatnonzero(held & covered[here])
+            credited[bags[note, bag]] = True
+
+    # A cluster in a bag may be a further mention, unless its words belong to one that was proposed.
+    complete = np.array([own.complete for own in labels], bool)[candidates.note]
+    known = covered & (touching(candidates, right) | (complete & ~credited))
+    return Truth(right, known, credited, covered & complete, spans, bags)
+
+
+def _map_to_mentions(candidates: Candidates, gold: Sequence[Sequence[Gold]]) -> dict[int, tuple[Span, ...]]:
+    """Map clusters to mentions one to one, those that share the most of their words first (section 3.3)."""
     batch, clusters = candidates.batch, candidates.clusters
     starts = np.searchsorted(clusters.passage, np.arange(len(batch.passages) + 1))
     pairs = []
@@ -82,11 +111,4 @@ def truth_of(candidates: Candidates, notes: Sequence[Note], gold: Sequence[Seque
         if row not in spans and key not in taken:
             spans[row] = key[1].spans
             taken.add(key)
-    right = np.zeros(len(candidates), bool)
-    right[list(spans)] = True
-
-    known = candidates.owned.copy()
-    for row in np.flatnonzero(np.array([note.labelled is not None for note in notes], bool)[candidates.note]):
-        start, end = batch.tokens.start[clusters.first[row]], batch.tokens.end[clusters.last[row]]
-        known[row] &= notes[candidates.note[row]].is_labelled_at(start, end)
-    return Truth(right, known, spans)
+    return spans

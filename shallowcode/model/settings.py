@@ -16,4 +16,7 @@ class Settings:
     match: Size = Size(trees=200, leaves=31)  # noqa: RUF009
     overlap: Size = Size(trees=250, leaves=31)  # noqa: RUF009
     boundary: Size = Size(trees=150, leaves=31)  # noqa: RUF009
+    # Sentence and note labels: the most rounds of proposing mentions, and whether their words join the index.
+    rounds: int = 4
+    learn_wording: bool = True
     seed: int = 0

@@ -69,7 +69,9 @@ class Encoder:
         self._known: dict[Word, tuple[int, ...]] = {}
 
     def encode(self, texts: Sequence[str]) -> Batch:
-        by_note = [list(passages(text)) for text in texts]
+        return self.encode_passages(texts, [list(passages(text)) for text in texts])
+
+    def encode_passages(self, texts: Sequence[str], by_note: Sequence[Sequence[Passage]]) -> Batch:
         flat = [passage for found in by_note for passage in found]
         note = owners(offsets(map(len, by_note)))
         token_starts = offsets(len(passage.tokens) for passage in flat)

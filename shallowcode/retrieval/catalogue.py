@@ -1,6 +1,6 @@
 """Every description of a terminology and its training mentions, indexed by Lucene."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from shallowcode.text.words import Word
 # Lucene stores lengths up to 40 exactly, which parity with it relies on.
 MAX_WORDS = 32
 
-TITLE, SYNONYM, MENTION = range(3)
+TITLE, SYNONYM, MENTION, LEXICON, LOCAL = range(5)
 
 
 class Mention(NamedTuple):
@@ -66,17 +66,15 @@ def build_catalogue(terminology: Terminology, mentions: Sequence[Mention], recip
     """Write the Lucene index to `folder`, and export its postings."""
     entries: dict[tuple[object, ...], _Entry] = {}
 
-    def add(concept: int, source: int, text: str) -> tuple[object, ...]:
-        words = content_words(text)
+    def add(concept: int, source: int, text: str, words: list[Word]) -> tuple[object, ...]:
         key = (concept, *(word.form for word in words))
         if 0 < len(words) <= MAX_WORDS:
             entries.setdefault(key, _Entry(concept, source, text, words))
         return key
 
-    for at, concept in enumerate(terminology.concepts):
-        for place, text in enumerate(concept.descriptions):
-            add(at, SYNONYM if place else TITLE, text)
-    mention_keys = [add(mention.concept, MENTION, mention.text) for mention in mentions]
+    for name in _names(terminology):
+        add(*name)
+    mention_keys = [add(concept, MENTION, text, content_words(text)) for concept, text in mentions]
     if not entries:
         raise ShallowcodeError(f"{', '.join(recipe.sources)}: no concept has a name with a word to search for")
 
@@ -94,6 +92,22 @@ def build_catalogue(terminology: Terminology, mentions: Sequence[Mention], recip
     texts = [entry.text for entry in ordered]
     arrays = _as_arrays(ordered, terms, forms)
     return Catalogue(terminology, recipe, folder, texts, stems, forms, arrays, postings, mentioned)
+
+
+def _names(terminology: Terminology) -> Iterator[_Entry]:
+    """Where two codes have the same words, a user's name overrules the lexicon's, and that the publisher's."""
+    concepts = list(enumerate(terminology.concepts))
+    tiers = (
+        [(at, LOCAL, text) for at, concept in concepts for text in concept.local_names],
+        [(at, LEXICON, text) for at, concept in concepts for text in concept.lexicon],
+        [(at, SYNONYM if n else TITLE, text) for at, c in concepts for n, text in enumerate(c.descriptions)],
+    )
+    taken: set[frozenset[str]] = set()
+    for tier in tiers:
+        entries = [_Entry(*name, content_words(name[2])) for name in tier]
+        forms = [frozenset(word.form for word in entry.words) for entry in entries]
+        yield from (entry for entry, own in zip(entries, forms, strict=True) if own not in taken)
+        taken.update(forms)
 
 
 def _as_arrays(entries: Sequence[_Entry], terms: dict[str, int], forms: Iterable[str]) -> Descriptions:

@@ -1,7 +1,8 @@
 """The index as coding uses it, and its folder on disk."""
 
 import json
-from dataclasses import dataclass, fields
+from collections import defaultdict
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
@@ -10,7 +11,7 @@ import numpy as np
 
 from shallowcode.arrays import Array, stable_hash
 from shallowcode.retrieval import statistics
-from shallowcode.retrieval.catalogue import Catalogue, Descriptions
+from shallowcode.retrieval.catalogue import LEXICON, LOCAL, SYNONYM, TITLE, Catalogue, Descriptions
 from shallowcode.retrieval.lucene import Postings
 from shallowcode.retrieval.recipe import Recipe
 from shallowcode.retrieval.statistics import Statistics
@@ -60,6 +61,22 @@ class Index:
     def stem_hashes(self) -> Array:
         return np.array([stable_hash(stem) for stem in self.stems], np.int64)
 
+    def described(self) -> Terminology:
+        """The terminology with the descriptions that it was indexed by, to build another index from."""
+        names: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
+        for key, text in zip(zip(*(c.tolist() for c in self.descriptions[:2]), strict=True), self.texts, strict=True):
+            names[key].append(text)
+        concepts = (
+            replace(
+                concept,
+                descriptions=(*(names.get((at, TITLE)) or [""]), *names.get((at, SYNONYM), ())),
+                lexicon=tuple(names.get((at, LEXICON), ())),
+                local_names=tuple(names.get((at, LOCAL), ())),
+            )
+            for at, concept in enumerate(self.terminology.concepts)
+        )
+        return Terminology(concepts, self.terminology.releases)
+
     def save(self, folder: Path) -> None:
         """Write all but the Lucene index, which is built in its place."""
         concepts = self.terminology.concepts
@@ -97,7 +114,7 @@ class Index:
         )
 
 
-_STORED = [field for field in fields(Concept) if field.name != "descriptions"]
+_STORED = [field for field in fields(Concept) if field.name not in ("descriptions", "lexicon", "local_names")]
 
 
 def _mapped(kind: type[Arrays], folder: Path) -> Arrays:

@@ -19,6 +19,8 @@ class Recipe:
     descriptions_per_code: int = 10
     least_inclusion: float = 0.5
     redundancy_penalty: bool = True
+    # Whether `kb/`'s wording for ICD-10-CM is used: the lexicon, the equivalents and the phrases that are no diagnosis.
+    lexicon: bool = False
 
 
 def built_in() -> dict[str, Path]:

@@ -1,6 +1,7 @@
 """From a note's word to the indexed terms that it is, or may stand in for."""
 
 from collections import defaultdict
+from functools import cache
 from os.path import commonprefix
 
 import numpy as np
@@ -9,6 +10,8 @@ from rapidfuzz.distance import OSA
 
 from shallowcode.arrays import stable_hash
 from shallowcode.retrieval.index import Index
+from shallowcode.resources import kb_rows
+from shallowcode.text.words import analyse
 
 STAND_INS = 6
 
@@ -17,6 +20,8 @@ _LEAST_LETTERS = 7
 _FIXED_LETTERS = 2
 _ROOT_LETTERS = 4
 _DERIVED_WORTH = 0.8
+_EQUIVALENT_WORTH = 0.97
+_BROADER_WORTH = 0.85
 _LEAST_SYNONYM_SHARE = 0.1
 
 
@@ -60,7 +65,25 @@ class Vocabulary:
             for key, support in zip(statistics.synonym_keys[own].tolist(), statistics.synonym_support[own].tolist(), strict=True):
                 if (share := support / (self._concepts[term] + 2)) >= _LEAST_SYNONYM_SHARE:
                     worth[key % size] = max(worth.get(key % size, 0), min(0.9, 0.4 + share))
+        if self._index.recipe.lexicon:
+            for other, share in _equivalents().get(stem, {}).items():
+                if other in self.terms:
+                    worth[self.terms[other]] = max(worth.get(self.terms[other], 0), share)
         return sorted(worth.items(), key=lambda pair: -pair[1])[:STAND_INS]
+
+
+@cache
+def _equivalents() -> dict[str, dict[str, float]]:
+    """By stem, the stems that `kb/equivalents.tsv` lets it stand in for, with their worth."""
+    found: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    for row in kb_rows("equivalents.tsv"):
+        stems = [analyse(word).stem for word in row]
+        if row[1] == ">":
+            found[stems[0]] = dict.fromkeys(stems[2:], _BROADER_WORTH) | found[stems[0]]
+        else:
+            for stem in stems:
+                found[stem] |= {other: _EQUIVALENT_WORTH for other in stems if other != stem}
+    return found
 
 
 def _is_derived(stem: str, other: str) -> bool:

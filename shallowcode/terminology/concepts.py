@@ -11,7 +11,7 @@ class Concept:
     """One code of a terminology.
 
     `synonyms` are the publisher's other names for it, and `descriptions` the phrases that it is found
-    by. `parents` are codes of the same system. `aliases` are other ids that count as this code.
+    by; `lexicon` and `local_names` are further such phrases, the project's and the user's. `parents` are codes of the same system. `aliases` are other ids that count as this code.
     `billable` is None in a terminology without that notion.
     """
 
@@ -22,8 +22,14 @@ class Concept:
     parents: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
     descriptions: tuple[str, ...] = ()
+    lexicon: tuple[str, ...] = ()
+    local_names: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     billable: bool | None = None
+
+
+# Systems whose codes can be spelt like ICD-10-CM's. Any other unknown system is taken for a user's own name for ours.
+_LOOK_ALIKE = re.compile(r"icd.?(?:9|10.?pcs)", re.IGNORECASE)
 
 
 def bare(code: str) -> str:
@@ -53,6 +59,8 @@ class Terminology:
         found = self._spellings.get(bare(code), [])
         if system and system.lower() in self.releases:
             found = [at for at in found if self.concepts[at].system == system.lower()]
+        elif system and _LOOK_ALIKE.match(system):
+            return []
         if len(found) > 1:
             return [at for at in found if self.concepts[at].code == code.strip()] or found
         return found

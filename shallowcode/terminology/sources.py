@@ -9,6 +9,7 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.files import read_lines
 from shallowcode.terminology.concepts import Concept, Terminology
 from shallowcode.terminology.icd10cm import read_icd10cm
+from shallowcode.terminology.lexicon import with_lexicon
 from shallowcode.terminology.medic import read_medic
 from shallowcode.terminology.obo import read_obo
 from shallowcode.terminology.table import read_concept_table
@@ -26,12 +27,14 @@ def package_data(name: str) -> Path:
     return Path(spec.origin).parent / "data"
 
 
-def read_sources(sources: Sequence[str]) -> Terminology:
+def read_sources(sources: Sequence[str], *, lexicon: bool = False) -> Terminology:
     """Merge the sources. A code that comes again, in any of them, adds its names and parents."""
     concepts: dict[tuple[str, str], list[Concept]] = {}
     releases: dict[str, str] = {}
     for source in sources:
         part = _read(source)
+        if lexicon and source == "icd10cm":
+            part = with_lexicon(part)
         if not part.concepts:
             raise ShallowcodeError(f"{source}: holds no concepts")
         known = Terminology((first for first, *_ in concepts.values()), releases)

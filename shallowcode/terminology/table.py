@@ -7,9 +7,9 @@ from shallowcode.tables import read_table
 from shallowcode.errors import ShallowcodeError
 from shallowcode.terminology.concepts import Concept, Terminology
 
-_COLUMNS = {
+COLUMNS = {
     "code": ("code", "id", "conceptid", "conceptcode"),
-    "name": ("name", "term", "description", "title", "label", "conceptname"),
+    "name": ("name", "term", "description", "title", "label", "conceptname", "phrase"),
     "parent": ("parent", "parents", "parentcode", "parentid"),
     "synonyms": ("synonym", "synonyms"),
     "type": ("type",),
@@ -19,18 +19,18 @@ _COLUMNS = {
 def read_concept_table(path: Path) -> Terminology:
     system = path.stem.lower()
     concepts = []
-    for number, row in read_table(path, _COLUMNS, required=("code", "name")):
+    for number, row in read_table(path, COLUMNS, required=("code", "name")):
         code, name = row["code"].strip(), " ".join(row["name"].split())
         if not code or not name:
             raise ShallowcodeError(f"{path}, line {number}: a row without a {'name' if code else 'code'}")
-        synonyms = _several(row["synonyms"])
+        synonyms = several(row["synonyms"])
         concepts.append(
             Concept(
                 code=code,
                 system=system,
                 name=name,
                 type=row["type"].strip().lower() or "disorder",
-                parents=_several(row["parent"]),
+                parents=several(row["parent"]),
                 synonyms=synonyms,
                 descriptions=(name, *synonyms),
             )
@@ -38,5 +38,5 @@ def read_concept_table(path: Path) -> Terminology:
     return Terminology(concepts, {system: "unknown"})
 
 
-def _several(cell: str) -> tuple[str, ...]:
+def several(cell: str) -> tuple[str, ...]:
     return tuple(value.strip() for value in re.split(r"[|;]", cell) if value.strip())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shallowcode.records import Span
 from shallowcode.text.abbreviations import Abbreviations
-from shallowcode.text.sections import heading
+from shallowcode.text.sections import heading, section_after, section_kind
 from shallowcode.text.sentences import paragraphs, sentences
 from shallowcode.text.tokens import Token, tokenize
 from shallowcode.text.words import CONTENT
@@ -14,6 +14,7 @@ from shallowcode.text.words import CONTENT
 # An alignment is a set of bits in one integer, so a passage holds at most 62 content words: a line's
 # lead-in, a stride of its own, and a margin on either side that it shares with its neighbours.
 _STRIDE, _MARGIN, _LEAD_IN_WORDS = 42, 8, 4
+_HEADING_WITHIN = 80
 _LEAD_IN = re.compile(r"[^\W\d_]{2,20}(?:[ /][^\W\d_]{2,20}){0,3}:")
 
 
@@ -33,17 +34,22 @@ def passages(text: str) -> Iterator[Passage]:
     abbreviations = Abbreviations(text)
     section = None
     for paragraph in paragraphs(text):
-        section = heading(text[slice(*paragraph)]) or section
+        before = section
         match = _LEAD_IN.match(text, *paragraph)
         lead_in = tokenize(text, *match.span()) if match else []
         if sum(token.word.kind == CONTENT for token in lead_in) > _LEAD_IN_WORDS:
             lead_in = []
         name = " ".join(token.word.stem for token in lead_in)
         for sentence in sentences(text, paragraph):
+            opening = text[sentence[0] : min(sentence[1], sentence[0] + _HEADING_WITHIN)]
+            section = section_after(section, opening, whole_line=sentence == paragraph)
             carried = lead_in if sentence[0] > paragraph[0] else []
             for tokens, own in _pieces(abbreviations.expand(tokenize(text, *sentence)), sentence):
                 opens = bool(carried) or own[0] <= paragraph[0]
                 yield Passage(carried + tokens, own, sentence, section, name, len(lead_in) if opens else 0)
+        # "FH: diabetes" speaks for its own line. Taking what follows for a relative's or the past would lose it.
+        if section != before and section_kind(section) in ("family", "history") and not heading(text[slice(*paragraph)]):
+            section = before if section_kind(before) not in ("family", "history") else None
 
 
 def _pieces(tokens: list[Token], sentence: Span) -> Iterator[tuple[list[Token], Span]]:

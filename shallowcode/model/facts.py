@@ -1,0 +1,50 @@
+"""From a batch's scored clusters to facts."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from shallowcode.classify.candidates import Candidates
+from shallowcode.model.explain import explanations
+from shallowcode.model.stages import Classifiers, Judgement, Scores
+from shallowcode.records import Fact
+from shallowcode.text.assertion import Assertions
+
+
+def facts_of(
+    candidates: Candidates, classifiers: Classifiers, scores: Scores, explain: Judgement | None = None
+) -> list[list[Fact]]:
+    """Each note's facts in text order, with the weak ones that only the selector may want."""
+    batch, clusters, concepts = candidates.batch, candidates.clusters, candidates.index.terminology.concepts
+    spans = {row: found for row, found in classifiers.spans(candidates, scores).items() if found}
+    rows = np.array(sorted(spans, key=lambda row: (clusters.passage[row], -scores.final[row])), np.int64)
+    reasons = explanations(candidates, classifiers, explain, rows) if explain else {}
+    facts: list[dict[object, Fact]] = [{} for _ in batch.texts]
+    assertions, current = None, -1
+    for row in rows.tolist():
+        at = clusters.passage[row]
+        passage, note, concept = batch.passages[at], batch.note[at], concepts[clusters.concept[row]]
+        text = batch.texts[note]
+        if assertions is None or at != current:
+            assertions, current = Assertions(passage, diagnoses_only=candidates.index.recipe.lexicon), at
+        words = candidates.aligned.token[slice(*np.searchsorted(candidates.aligned.owner, [row, row + 1]))]
+        assertion = assertions.of((words - batch.token_starts[at]).tolist())
+        if assertion is None:
+            continue
+        fact = Fact(
+            code=concept.code,
+            system=concept.system,
+            name=concept.name,
+            type=concept.type,
+            spans=spans[row],
+            text=" ".join(text[start:end] for start, end in spans[row]),
+            sentence=(min(passage.sentence[0], spans[row][0][0]), passage.sentence[1]),
+            section=passage.section,
+            score=round(float(scores.final[row]), 4),
+            status=assertion.status,
+            subject=assertion.subject,
+            historical=assertion.historical,
+            explanation=replace(reasons[row], cues=assertion.cues) if explain else None,
+        )
+        facts[note].setdefault((fact.spans, fact.system, fact.code), fact)
+    return [sorted(found.values(), key=lambda fact: (fact.spans, -fact.score, fact.code)) for found in facts]

@@ -1,0 +1,34 @@
+"""ICD-10-CM codes that differ only in their side."""
+
+import re
+from collections import defaultdict
+
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.icd_names import side
+
+UNSTATED = "unspecified"
+
+_IGNORED = {"right", "left", "bilateral", "unspecified", "side", "of", "the", "in", "and", "or", "laterality"}
+# A title names the paired part only when it names a side: "Myopia, right eye" beside "Myopia, bilateral".
+_PAIRED = {"eye", "ear", "limb", "extremity", "extremitie", "breast", "lung", "leg"}
+
+
+def sides(terminology: Terminology) -> dict[int, dict[str, int]]:
+    """For each billable code that has them, the codes for `right`, `left`, `bilateral` and `UNSTATED`."""
+    groups: defaultdict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
+    for at, concept in enumerate(terminology.concepts):
+        if concept.billable and concept.system == "icd10cm":
+            name = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", concept.name.lower())
+            words = frozenset(word.removesuffix("s") for word in re.findall(r"\w+", name)) - _IGNORED - _PAIRED
+            which = side(concept.name) or UNSTATED
+            # "Unspecified" is also said of a kind, and left-sided colitis is no side of colitis.
+            key = (concept.code[:3], concept.code[7:], words)
+            if which != UNSTATED or UNSTATED not in groups[key] or _nearer(terminology, groups[key], at):
+                groups[key][which] = at
+    return {at: group for group in groups.values() if "right" in group and "left" in group for at in group.values()}
+
+
+def _nearer(terminology: Terminology, group: dict[str, int], at: int) -> bool:
+    """Of two codes without a side, whether the later is the one that stands beside the sided ones."""
+    concepts = terminology.concepts
+    return "right" in group and concepts[at].code[:5] == concepts[group["right"]].code[:5]
