@@ -7,6 +7,7 @@ from typing import Any
 Span = tuple[int, int]
 
 MAX_CHARACTERS = 2_000_000
+SETTINGS = ("outpatient", "inpatient")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +121,23 @@ class Code:
     score: float
     evidence: tuple[Evidence, ...]
     flags: tuple[Flag, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptInfo:
+    """A concept as `kb search` and `kb show` give it. `parents` and `children` map codes to names."""
+
+    code: str
+    system: str
+    name: str
+    type: str
+    billable: bool | None
+    synonyms: tuple[str, ...]
+    descriptions: tuple[str, ...]
+    parents: Mapping[str, str]
+    children: Mapping[str, str]
+    excludes: tuple[str, ...]
+    code_first: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

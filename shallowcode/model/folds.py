@@ -85,7 +85,7 @@ class Workshop:
             for fold in folds
         ]
         mentions = [*self.inherited, *(mention for found in by_fold for mention in found)]
-        if former and former.mentions == mentions:
+        if former and list(former.mentions) == mentions:
             pairs = zip((fold.candidates for fold in former.folds), folds, strict=True)
             return former._replace(folds=[Labelled(found, truth_of(found, own), own) for found, own in pairs])
 

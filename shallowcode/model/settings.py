@@ -19,4 +19,6 @@ class Settings:
     # Sentence and note labels: the most rounds of proposing mentions, and whether their words join the index.
     rounds: int = 4
     learn_wording: bool = True
+    # Whether ICD-10-CM codes follow the guidelines; None lets the development notes decide.
+    guidelines: bool | None = None
     seed: int = 0

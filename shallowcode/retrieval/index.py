@@ -97,8 +97,8 @@ class Index:
         words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
         columns: dict[str, list[Any]] = words["concepts"]
         concepts = (
-            Concept(code=c, system=s, name=n, type=t, parents=tuple(p), synonyms=tuple(y), aliases=tuple(a), billable=b)
-            for c, s, n, t, p, y, a, b in zip(*(columns[field.name] for field in _STORED), strict=True)
+            Concept(**{name: tuple(v) if type(v) is list else v for name, v in zip(columns, row, strict=True) if v != []})
+            for row in zip(*columns.values(), strict=True)
         )
         return cls(
             Terminology(concepts, words["releases"]),

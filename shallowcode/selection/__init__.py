@@ -1,1 +1,1 @@
-"""From facts to note-level codes."""
+"""From facts to the codes of a note."""

@@ -10,9 +10,11 @@ from functools import cached_property
 class Concept:
     """One code of a terminology.
 
-    `synonyms` are the publisher's other names for it, and `descriptions` the phrases that it is found
-    by; `lexicon` and `local_names` are further such phrases, the project's and the user's. `parents` are codes of the same system. `aliases` are other ids that count as this code.
-    `billable` is None in a terminology without that notion.
+    `synonyms` are the publisher's other names for it, and `descriptions` the phrases that it is found by;
+    `lexicon` and `local_names` are further such phrases, the project's and the user's. `parents` are codes
+    of the same system. `aliases` are other ids that count as this code. `billable` is None in a terminology
+    without that notion. `excludes` (Excludes1) and `code_first` are code prefixes or ranges, and hold for
+    the concept's descendants too.
     """
 
     code: str
@@ -26,6 +28,8 @@ class Concept:
     local_names: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     billable: bool | None = None
+    excludes: tuple[str, ...] = ()
+    code_first: tuple[str, ...] = ()
 
 
 # Systems whose codes can be spelt like ICD-10-CM's. Any other unknown system is taken for a user's own name for ours.
@@ -43,6 +47,11 @@ class Terminology:
     def __init__(self, concepts: Iterable[Concept], releases: Mapping[str, str]) -> None:
         self.concepts = list(concepts)
         self.releases = dict(releases)
+
+    @cached_property
+    def position(self) -> dict[tuple[str, str], int]:
+        """By system and code, as the publisher spells it."""
+        return {(concept.system, concept.code): at for at, concept in enumerate(self.concepts)}
 
     @cached_property
     def _spellings(self) -> dict[str, list[int]]:

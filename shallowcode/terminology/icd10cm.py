@@ -19,6 +19,9 @@ RELEASE = "2026-04"
 _RANGE = re.compile(r"\s*\([A-Z]\w\w(?:-[A-Z]\w\w)?\)$")
 _RESIDUAL = re.compile(r"unspecified|uncomplicated|without complication|not specified", re.IGNORECASE)
 _VAGUE = {"other", "specified"}
+_CITED = re.compile(r"\b([A-Z]\d\w(?:\.\w+)?)(?:\.?-?\s?-\s?([A-Z]\d\w(?:\.\w+)?))?")
+# A note that holds only in some cases, or only for some of the codes that it cites.
+_CONDITIONAL = re.compile(r"\b(?:if|any|when|where)\b|character|with \.", re.IGNORECASE)
 _ENCOUNTER = re.compile(r"encounter|sequela")
 
 
@@ -47,6 +50,16 @@ def _grouping(code: str, element: Element, parents: tuple[str, ...]) -> Concept:
     return Concept(code=code, system=SYSTEM, name=name, parents=parents, billable=False)
 
 
+def _cited(diag: Element, tag: str) -> tuple[str, ...]:
+    """The prefixes and ranges that a kind of note cites in its brackets."""
+    notes = [note.text or "" for note in diag.findall(f"{tag}/note")]
+    if tag == "codeFirst" and any(map(_CONDITIONAL.search, notes)):
+        return ()
+    brackets = (inside for note in notes for inside in re.findall(r"\(([^()]*)\)", note))
+    cited = (codes for inside in brackets if not _CONDITIONAL.search(inside) for codes in _CITED.findall(inside))
+    return tuple(dict.fromkeys("-".join(filter(None, codes)) for codes in cited))
+
+
 def _read(
     diag: Element, parent: str, inherited: list[str], extensions: dict[str, str], valid: set[str]
 ) -> Iterator[Concept]:
@@ -67,6 +80,8 @@ def _read(
         synonyms=synonyms,
         descriptions=() if extended or default is not None else tuple(names),
         billable=not children and not extended,
+        excludes=_cited(diag, "excludes1"),
+        code_first=_cited(diag, "codeFirst"),
     )
     yield from extended
     for child in children:

@@ -21,7 +21,7 @@ def lexicon_rows() -> list[list[str]]:
 def with_lexicon(terminology: Terminology) -> Terminology:
     """A name of a code without a side also names its sided codes, with the side before it."""
     position = {concept.code: at for at, concept in enumerate(terminology.concepts)}
-    sided = sides(terminology)
+    sided = sides(terminology, position.values())
     names: defaultdict[int, list[str]] = defaultdict(list)
     for code, *own in lexicon_rows():
         at = position[code]

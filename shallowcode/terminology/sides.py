@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.icd_names import side
@@ -13,10 +14,11 @@ _IGNORED = {"right", "left", "bilateral", "unspecified", "side", "of", "the", "i
 _PAIRED = {"eye", "ear", "limb", "extremity", "extremitie", "breast", "lung", "leg"}
 
 
-def sides(terminology: Terminology) -> dict[int, dict[str, int]]:
-    """For each billable code that has them, the codes for `right`, `left`, `bilateral` and `UNSTATED`."""
+def sides(terminology: Terminology, among: Iterable[int]) -> dict[int, dict[str, int]]:
+    """For each of these billable codes that has them, the codes for `right`, `left`, `bilateral` and `UNSTATED`."""
     groups: defaultdict[tuple[object, ...], dict[str, int]] = defaultdict(dict)
-    for at, concept in enumerate(terminology.concepts):
+    for at in among:
+        concept = terminology.concepts[at]
         if concept.billable and concept.system == "icd10cm":
             name = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", concept.name.lower())
             words = frozenset(word.removesuffix("s") for word in re.findall(r"\w+", name)) - _IGNORED - _PAIRED

@@ -21,6 +21,7 @@ _FORMS = {variant: row[0] for row in kb_rows("word_forms.tsv") for variant in ro
 _BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=rh)o(?=e)|(?<=pn)o(?=e)|(?<=[a-z]{2}o)u(?=r(?:s|al|ed)?$)")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^isu\W])s$")
 _CLASSICAL_ENDING = re.compile(r"(?<=[a-z]{4})(?:ia|ic|us|um|ae|a|i)$")
+_UNSTEMMED = kb_words("unstemmed.tsv")
 _stem = EnglishStemmer().stem
 
 
@@ -48,5 +49,7 @@ def analyse(token: str) -> Word:
     if plain in STOP_WORDS:
         return Word(plain, plain, STOP, capitals)
     spelt = _BRITISH.sub("", _FORMS.get(plain, plain))
+    if spelt.endswith("itis") or plain in _UNSTEMMED:  # Snowball takes tonsillitis for a tonsil.
+        return Word(spelt, spelt, CONTENT, capitals)
     stem = _CLASSICAL_ENDING.sub("", _stem(spelt))
     return Word(_PLURAL.sub("", spelt), stem, CONTENT, capitals)

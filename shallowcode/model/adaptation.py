@@ -1,0 +1,103 @@
+"""Adapting a model to local notes. Each change must prove itself on notes that it did not learn from."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from shallowcode.arrays import Array
+from shallowcode.classify.refinement import refine
+from shallowcode.classify.table import stack
+from shallowcode.classify.threshold import beats, choose_threshold, f1
+from shallowcode.model.fitting import examples_of
+from shallowcode.model.folds import Labelled, Prepared, Workshop, quality
+from shallowcode.model.labels import Labels
+from shallowcode.model.lessons import Parts, has_codes, lessons_of
+from shallowcode.model.model import Model
+from shallowcode.model.proposals import first_guess
+from shallowcode.model.rounds import with_proposals
+from shallowcode.model.stages import Classifiers, adaptable
+from shallowcode.model.training import concepts_of, guideline_choices
+from shallowcode.retrieval.index import Index
+from shallowcode.selection.learning import Fitted, Lesson, fit_selector, tally_of
+from shallowcode.selection.selector import Selector
+
+log = logging.getLogger(__name__)
+
+
+def adapt_model(
+    base: Model, workshop: Workshop, labels: Sequence[Labels], dev: Sequence[Labels]
+) -> tuple[Model, dict[str, float]]:
+    """Try in turn the notes' wording, a correction of the facts' scores, and one of the selector."""
+    folds = workshop.in_folds(labels)
+    held_out = workshop.label(base.index, dev) if dev else None
+    prepared = Prepared(base.index, base.mentions, [workshop.label(base.index, fold) for fold in folds], held_out)
+    classifiers = base.classifiers
+    parts, dev_parts = _judged(classifiers, prepared)
+
+    scores = [np.maximum(own.final, first_guess(fold)) for fold, own in parts]
+    worded = workshop.prepare(with_proposals(prepared, scores, wording=True), dev, prepared)
+    new_parts, new_dev = _judged(classifiers, worded)
+    if f1(_tally(new_dev or new_parts, classifiers)) >= f1(_tally(dev_parts or parts, classifiers)):
+        log.info("Keeping %d phrases from the notes", len(worded.mentions) - len(base.mentions))
+        prepared, parts, dev_parts = worded, new_parts, new_dev
+
+    refined, new_parts = _refined(classifiers, [fold for fold, _ in parts])
+    new_dev = [(fold, refined.judge(fold.candidates).scores) for fold, _ in dev_parts]
+    refined = replace(refined, threshold=choose_threshold(lambda least: quality(new_dev or new_parts, least)))
+    if beats(_tally(new_dev or new_parts, refined), _tally(dev_parts or parts, classifiers)):
+        log.info("Keeping a correction of the facts' scores")
+        classifiers, parts, dev_parts = refined, new_parts, new_dev
+
+    index, codes = prepared.index, has_codes(parts)
+    lessons, checks = (lessons_of(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts))
+    selector, tally = _adapt_selector(base.selector, index, lessons, checks, workshop, billed=codes)
+    seen = base.seen | concepts_of(labels, index.terminology)
+    found = {"facts_f1": quality(dev_parts or parts, classifiers.threshold), "codes_f1": f1(tally)}
+    return Model(index, prepared.mentions, classifiers, selector, seen), found
+
+
+def _judged(classifiers: Classifiers, prepared: Prepared) -> tuple[Parts, Parts]:
+    parts = [(fold, classifiers.judge(fold.candidates).scores) for fold in prepared.folds]
+    return parts, [(prepared.dev, classifiers.judge(prepared.dev.candidates).scores)] if prepared.dev else []
+
+
+def _tally(parts: Parts, classifiers: Classifiers) -> Array:
+    return np.concatenate([fold.tally(scores.accepted(classifiers.threshold)) for fold, scores in parts])
+
+
+def _refined(classifiers: Classifiers, folds: Sequence[Labelled]) -> tuple[Classifiers, Parts]:
+    """The classifiers with one more refinement, and the folds with its cross-validated scores."""
+    judgements = [classifiers.judge(fold.candidates) for fold in folds]
+    chosen, tables = zip(*(adaptable(own.scores, own.match_table) for own in judgements), strict=True)
+    pairs = list(zip(folds, chosen, strict=True))
+    examples = examples_of(
+        [fold.truth.right[rows] for fold, rows in pairs],
+        [fold.truth.known[rows] for fold, rows in pairs],
+        [fold.candidates.note[rows] for fold, rows in pairs],
+    )
+    before = np.concatenate([own.scores.final[rows] for own, rows in zip(judgements, chosen, strict=True)])
+    refinement, after = refine(before, stack(tables), examples, classifiers.settings.seed)
+    for number, (own, rows) in enumerate(zip(judgements, chosen, strict=True)):
+        own.scores.final[rows] = after[examples.fold == number]
+    parts = [(fold, own.scores) for fold, own in zip(folds, judgements, strict=True)]
+    return replace(classifiers, refinements=(*classifiers.refinements, refinement)), parts
+
+
+def _adapt_selector(
+    base: Selector, index: Index, lessons: list[Lesson], checks: list[Lesson], workshop: Workshop, *, billed: bool
+) -> Fitted:
+    """Labels of facts alone say nothing of what is billed, so they leave a selector with guidelines as it is."""
+    kept = Fitted(base, tally_of(base, index, checks or lessons))
+    wanted = workshop.settings.guidelines
+    choices = guideline_choices(index.terminology, wanted)
+    if base.guidelines and not billed and wanted is not False:
+        return kept
+    starts = [*([base] if base.guidelines in choices else []), *map(Selector, choices)]
+    fitted = (fit_selector(start, index, lessons, checks, workshop.settings.seed) for start in starts)
+    best = max(fitted, key=lambda own: f1(own.tally))
+    if base.guidelines in choices and not beats(best.tally, kept.tally):
+        return kept
+    log.info("Keeping a selector fitted to the notes")
+    return best

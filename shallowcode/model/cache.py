@@ -1,0 +1,76 @@
+"""Indexes that are built on first use, in the user's cache."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from shallowcode.files import naming, replacing
+from shallowcode.model.manifest import damage, digests
+from shallowcode.resources import DATA, PACKAGE
+from shallowcode.retrieval.catalogue import Mention, build_catalogue
+from shallowcode.retrieval.index import LUCENE_FOLDER, Index
+from shallowcode.retrieval.recipe import Recipe
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.sources import source_files
+
+log = logging.getLogger(__name__)
+
+_RECORD = "files.json"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SHALLOWCODE_CACHE") or platformdirs.user_cache_dir("shallowcode"))
+
+
+def cached_index(recipe: Recipe, identity: object, parts: Callable[[], tuple[Terminology, Sequence[Mention]]]) -> Index:
+    """The index of what `parts` gives, which the recipe and the JSON of `identity` must fix.
+
+    One process builds it under a lock and a temporary name; the others wait. A damaged one is built again.
+    """
+    folder = cache_folder() / f"index-{_key(recipe, identity)}"
+    if not _is_whole(folder):
+        with naming(folder.parent):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                if not _is_whole(folder):
+                    _build(folder, recipe, parts)
+    return Index.load(folder, recipe)
+
+
+def _build(folder: Path, recipe: Recipe, parts: Callable[[], tuple[Terminology, Sequence[Mention]]]) -> None:
+    for abandoned in folder.parent.glob(f".{folder.name}.*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    log.info("Building the index in %s. This happens once.", folder)
+    log.info("1/3 Reading the terminology")
+    terminology, mentions = parts()
+    with replacing(folder) as draft:
+        draft.mkdir()
+        log.info("2/3 Indexing the names of %s concepts", f"{len(terminology.concepts):,}")
+        catalogue = build_catalogue(terminology, mentions, recipe, draft / LUCENE_FOLDER)
+        log.info("3/3 Weighting %s descriptions", f"{len(catalogue.texts):,}")
+        Index.of(catalogue).save(draft)
+        (draft / _RECORD).write_text(json.dumps(digests(draft)), encoding="utf-8")
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return damage(folder, json.loads((folder / _RECORD).read_bytes())) is None
+    except (OSError, ValueError):
+        return False
+
+
+def _key(recipe: Recipe, identity: object) -> str:
+    """A hash of all that goes into an index, the code that builds it included."""
+    code = [path for layer in ("text", "terminology", "retrieval") for path in sorted((PACKAGE / layer).glob("*.py"))]
+    tables = [*sorted((DATA / "kb").glob("*.tsv")), *sorted((DATA / "kb" / "lexicon").glob("*.tsv"))]
+    key = hashlib.sha256(json.dumps([repr(recipe), identity]).encode())
+    for path in (*code, *tables, *source_files(recipe.sources)):
+        key.update(path.read_bytes())
+    return key.hexdigest()[:16]

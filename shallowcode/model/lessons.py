@@ -1,0 +1,32 @@
+"""What the selector learns from: each training note's facts, with the codes that its labels ask for."""
+
+from collections.abc import Sequence
+
+from shallowcode.model.facts import facts_of
+from shallowcode.model.folds import Labelled
+from shallowcode.model.stages import Classifiers, Scores
+from shallowcode.selection.learning import Lesson
+from shallowcode.selection.proposals import reading_of
+from shallowcode.terminology.concepts import Terminology
+
+Parts = Sequence[tuple[Labelled, Scores]]
+
+
+def has_codes(parts: Parts) -> bool:
+    return any(own.note.codes is not None for fold, _ in parts for own in fold.labels)
+
+
+def lessons_of(parts: Parts, classifiers: Classifiers, terminology: Terminology, *, codes: bool) -> list[Lesson]:
+    """From the notes with `codes`; or, for a corpus without any, from the facts that are not denied."""
+    lessons = []
+    for number, (fold, scores) in enumerate(parts):
+        for own, facts in zip(fold.labels, facts_of(fold.candidates, classifiers, scores), strict=True):
+            note = own.note
+            if (labels := note.codes if codes else note.facts) is None:
+                continue
+            if not codes:
+                facts = [fact for fact in facts if note.is_labelled_at(fact.spans[0][0], fact.spans[-1][1])]
+            found = ((terminology.find(x.code, x.system), x) for x in labels if x.status in (None, "present"))
+            concepts = (terminology.concepts[at] for at, _ in found if at is not None)
+            lessons.append(Lesson(reading_of(note, facts), frozenset((c.system, c.code) for c in concepts), number))
+    return lessons

@@ -1,0 +1,139 @@
+"""A model's folder on disk."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from shallowcode.classify.classifier import Classifier
+from shallowcode.classify.refinement import Refinement
+from shallowcode.errors import ShallowcodeError
+from shallowcode.files import replacing
+from shallowcode.model.cache import cached_index
+from shallowcode.model.manifest import MANIFEST, Card, Manifest, Scoring, Step, digests, read_manifest
+from shallowcode.model.model import Model
+from shallowcode.model.stages import Classifiers
+from shallowcode.resources import DATA
+from shallowcode.retrieval.catalogue import Mention
+from shallowcode.retrieval.index import LUCENE_FOLDER, Index
+from shallowcode.retrieval.recipe import Recipe
+from shallowcode.selection.selector import Selector
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.lexicon import read_local_names, with_local_names
+from shallowcode.terminology.sources import read_sources
+
+DEFAULT_MODEL = "icd10"
+
+_INDEX = "index"
+_LABELS = "labels.json"
+_CLASSIFIERS = ("match", "overlap", "boundary")
+
+
+def locate(name_or_folder: str | Path) -> Path:
+    """A built-in model's name, or a folder. `./icd10` names a folder that is called like a built-in model."""
+    built_in = {path.parent.name: path.parent for path in (DATA / "models").glob(f"*/{MANIFEST}")}
+    if isinstance(name_or_folder, str) and name_or_folder.lower() in built_in:
+        return built_in[name_or_folder.lower()]
+    if not Path(name_or_folder).is_dir():
+        raise ShallowcodeError(f"{name_or_folder}: neither a folder nor a built-in model ({', '.join(built_in)})")
+    return Path(name_or_folder)
+
+
+def check_destination(folder: Path) -> None:
+    """A model takes the place of nothing, of an empty folder, or of a folder that holds only a model."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise ShallowcodeError(f"{folder}: is a file; name a folder for the model")
+    try:
+        own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        own = set()
+    files = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    if (other := next((name for name in files if name not in own), None)) is not None:
+        raise ShallowcodeError(f"{folder}: holds {other}, which is no part of a model; name a new or empty folder")
+
+
+def save_model(model: Model, card: Card, folder: Path, *, with_index: bool = True) -> Manifest:
+    """Without its index, which only a built-in terminology allows, a model builds it on first use."""
+    classifiers, index, concepts = model.classifiers, model.index, model.index.terminology.concepts
+    check_destination(folder)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        for name in _CLASSIFIERS:
+            getattr(classifiers, name).save(draft, name)
+        labels = {
+            "mentions": [(concepts[at].system, concepts[at].code, text) for at, text in model.mentions],
+            "seen": [(concepts[at].system, concepts[at].code) for at in sorted(model.seen)],
+        }
+        (draft / _LABELS).write_text(json.dumps(labels, separators=(",", ":")), encoding="utf-8")
+        if with_index:
+            shutil.copytree(index.lucene_folder, draft / _INDEX / LUCENE_FOLDER)
+            index.save(draft / _INDEX)
+        manifest = Manifest(
+            card=card,
+            terminologies=index.terminology.releases,
+            recipe=replace(index.recipe, sources=tuple(Path(source).name for source in index.recipe.sources)),
+            settings=classifiers.settings,
+            facts=_save_steps(classifiers.refinements, classifiers.threshold, draft, "facts"),
+            codes=_save_steps(model.selector.refinements, model.selector.threshold, draft, "codes"),
+            guidelines=model.selector.guidelines,
+            files=digests(draft),
+        )
+        (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    return manifest
+
+
+def _save_steps(refinements: Sequence[Refinement], threshold: float, folder: Path, stem: str) -> Scoring:
+    steps = []
+    for number, refinement in enumerate(refinements):
+        name = f"{stem}-{number}"
+        if refinement.classifier:
+            refinement.classifier.save(folder, name)
+        steps.append(Step(trees=name if refinement.classifier else None, slope=refinement.slope, intercept=refinement.intercept))
+    return Scoring(threshold=threshold, steps=tuple(steps))
+
+
+def _load_steps(scoring: Scoring, folder: Path) -> tuple[Refinement, ...]:
+    return tuple(
+        Refinement(Classifier.load(folder, step.trees) if step.trees else None, step.slope, step.intercept)
+        for step in scoring.steps
+    )
+
+
+def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Manifest]:
+    """`lexicon` is a user's table of further names, which join the index."""
+    manifest = read_manifest(folder)
+    labels = json.loads((folder / _LABELS).read_bytes())
+
+    def mentions_in(terminology: Terminology) -> list[Mention]:
+        position = terminology.position
+        return [Mention(position[system, code], text) for system, code, text in labels["mentions"]]
+
+    def from_sources() -> tuple[Terminology, list[Mention]]:
+        terminology = read_sources(manifest.recipe.sources, lexicon=manifest.recipe.lexicon)
+        return terminology, mentions_in(terminology)
+
+    if any(name.startswith(f"{_INDEX}/") for name in manifest.files):
+        index = Index.load(folder / _INDEX, manifest.recipe)
+    else:
+        index = cached_index(manifest.recipe, manifest.files[_LABELS], from_sources)
+    mentions = mentions_in(index.terminology)
+    if lexicon:
+        index = _with_names(index, mentions, manifest.version, lexicon)
+    classifiers = Classifiers(
+        manifest.settings,
+        *(Classifier.load(folder, name) for name in _CLASSIFIERS),  # type: ignore[arg-type]
+        refinements=_load_steps(manifest.facts, folder),
+        threshold=manifest.facts.threshold,
+    )
+    selector = Selector(manifest.guidelines, _load_steps(manifest.codes, folder), manifest.codes.threshold)
+    seen = frozenset(index.terminology.position[system, code] for system, code in labels["seen"])
+    return Model(index, mentions, classifiers, selector, seen), manifest
+
+
+def _with_names(index: Index, mentions: Sequence[Mention], version: str, lexicon: Path) -> Index:
+    names = read_local_names(lexicon, index.terminology)
+    recipe: Recipe = replace(index.recipe, sources=())  # The model's version stands for its sources.
+    return cached_index(recipe, [version, names], lambda: (with_local_names(index.described(), names), mentions))

@@ -1,0 +1,191 @@
+"""The selector's features: a row for each proposal of a note."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from shallowcode.arrays import Array, mix, stable_hash
+from shallowcode.classify.table import Keys, Table
+from shallowcode.records import Fact
+from shallowcode.selection.guidelines.tables import explaining, is_lasting
+from shallowcode.selection.proposals import Proposal, Reading
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.hierarchy import Hierarchy
+from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.text.sections import section_kind
+
+_SURE = 0.5
+_REACH = 60
+_WORD = re.compile(r"[^\W\d_]+")
+_PLACES = {
+    "assessment": "assessment",
+    "plan": "plan",
+    "course": "plan",
+    "complaint": "complaint",
+    "story": "story",
+    "history": "history",
+    "problems": "history",
+    "exam": "findings",
+    "results": "findings",
+    "procedure": "findings",
+    "review": "review",
+    None: "unmarked",
+}
+_SECTIONS = (*dict.fromkeys(_PLACES.values()), "other")
+# Which mention leads: the one in the section that comes first here, then the one nearest its line's start.
+_LEADING = {"assessment": 0, "plan": 1}
+_COLUMNS = (
+    *("best", "total", "mentions", "sure_mentions", "present", "denied", "doubted", "family", "past", "current"),
+    *(f"in_{section}" for section in _SECTIONS),
+    *("assessed_mentions", "first_at", "last_at", "words", "split", "rival", "covering_rival"),
+    *("lead_section", "lead_score", "lead_past", "words_before", "words_after", "sentence_words", "opens_line"),
+    *("sentence_facts", "assessed_rank", "note_length", "note_assessed", "note_headed", "note_codes", "inpatient"),
+    *("symptom", "lasting", "explained", "explained_assessed", "kin", "kin_assessed", "changed", "billable"),
+)
+_KEYS = ("code", "parent", "branch", "category", "wording", "wording_code", "word_before", "word_after", "heading")
+
+_hash = lru_cache(maxsize=50_000)(stable_hash)
+
+
+def selection_features(
+    readings: Sequence[Reading], proposals: Sequence[Sequence[Proposal]], terminology: Terminology, hierarchy: Hierarchy
+) -> Table:
+    rows: list[list[float]] = []
+    keys: list[list[int]] = []
+    around: list[tuple[int, int]] = []
+    for reading, own in zip(readings, proposals, strict=True):
+        note = _Note(reading, own)
+        for proposal in own:
+            concept = terminology.position[proposal.system, proposal.code]
+            lead = note.lead(proposal)
+            before, after = note.words_round(lead)
+            around += [(len(rows), _hash(word)) for word in before[-6:]]
+            rows.append([*note.row(proposal), terminology.concepts[concept].billable is not False])
+            code, wording = int(hierarchy.code[concept]), _hash(lead.text.lower()[:_REACH])
+            words = (before[-1] if before else "", after[0] if after else "", lead.section or "")
+            kin = (int(hierarchy.parent_code[concept]), int(hierarchy.branch_code[concept]), _hash(_category(proposal)))
+            keys.append([code, *kin, wording, wording ^ code, *map(_hash, words)])
+    matrix = np.array(rows, np.float32).reshape(-1, len(_COLUMNS))
+    hashes = np.array(keys, np.int64).reshape(-1, len(_KEYS))
+    columns = dict(zip(_COLUMNS, matrix.T, strict=True))
+    named = {name: Keys(column) for name, column in zip(_KEYS, hashes.T, strict=True)}
+    place = columns["lead_section"].astype(np.int64)
+    named["branch_section"] = Keys(mix(named["branch"].hashes, place))
+    owner, word = np.array(around, np.int64).reshape(-1, 2).T
+    named["earlier_words"] = Keys(mix(word, place[owner]), owner)
+    return Table(len(matrix), columns, named)
+
+
+def best_scores(table: Table) -> Array:
+    """The score of each proposal's best fact."""
+    return table.columns["best"].astype(np.float64)
+
+
+def _category(proposal: Proposal) -> str:
+    return proposal.code[:3] if proposal.system == SYSTEM else proposal.code
+
+
+def _place(fact: Fact) -> str:
+    return _PLACES.get(section_kind(fact.section), "other")
+
+
+class _Note:
+    def __init__(self, reading: Reading, proposals: Sequence[Proposal]) -> None:
+        self._reading = reading
+        self._facts = {id(p): [reading.facts[at] for at in p.facts] for p in proposals}
+        self._best = {id(p): max(fact.score for fact in self._facts[id(p)]) for p in proposals}
+        self._assessed = {
+            id(p): max((fact.score for fact in self._facts[id(p)] if _place(fact) in _LEADING), default=0.0)
+            for p in proposals
+        }
+        self._diagnoses = [p for p in proposals if p.system == SYSTEM and self._best[id(p)] >= _SURE / 2]
+        self._by_category: defaultdict[str, list[Proposal]] = defaultdict(list)
+        for proposal in proposals:
+            self._by_category[_category(proposal)].append(proposal)
+        self._by_sentence: defaultdict[tuple[int, int], list[Fact]] = defaultdict(list)
+        for fact in reading.facts:
+            self._by_sentence[self._stretch(fact)].append(fact)
+        sure = (fact for p in proposals for fact in self._facts[id(p)] if fact.score >= _SURE)
+        self._assessed_starts = np.sort([fact.spans[0][0] for fact in sure if _place(fact) in _LEADING])
+
+    @staticmethod
+    def _stretch(fact: Fact) -> tuple[int, int]:
+        """A sentence, or a part of an endless one."""
+        return fact.sentence[1], (fact.sentence[1] - fact.spans[-1][1]) // 1000
+
+    def lead(self, proposal: Proposal) -> Fact:
+        facts, least = self._facts[id(proposal)], self._best[id(proposal)] / 2
+        return min(
+            (fact for fact in facts if fact.score >= least),
+            key=lambda fact: (_LEADING.get(_place(fact), 2), fact.spans[0][0] - fact.sentence[0], -fact.score),
+        )
+
+    def words_round(self, fact: Fact) -> tuple[list[str], list[str]]:
+        text, start, end = self._reading.text, fact.spans[0][0], fact.spans[-1][1]
+        before = text[max(fact.sentence[0], start - _REACH) : start]
+        return _WORD.findall(before.lower()), _WORD.findall(text[end : min(fact.sentence[1], end + _REACH)].lower())
+
+    @cached_property
+    def _whole(self) -> list[float]:
+        reading = self._reading
+        assessed = sum(score >= _SURE for score in self._assessed.values())
+        headed = any(_place(fact) in _LEADING for fact in reading.facts)
+        codes = sum(score >= _SURE for score in self._best.values())
+        return [len(reading.text), assessed, headed, codes, reading.setting == "inpatient"]
+
+    def row(self, proposal: Proposal) -> list[float]:
+        """All of `_COLUMNS` but the last."""
+        lead = self.lead(proposal)
+        return [*self._mentions(proposal), *self._leading(lead), *self._whole, *self._kind(proposal)]
+
+    def _mentions(self, proposal: Proposal) -> list[float]:
+        facts, size = self._facts[id(proposal)], len(self._reading.text)
+        best = max(facts, key=lambda fact: fact.score)
+        states, sections = dict.fromkeys(_COLUMNS[4:10], 0.0), dict.fromkeys(_SECTIONS, 0.0)
+        for fact in facts:
+            status = {"present": "present", "absent": "denied"}.get(fact.status, "doubted")
+            whose = "family" if fact.subject == "family" else "past" if fact.historical else "current"
+            for scores, key in ((states, status), (states, whose), (sections, _place(fact))):
+                scores[key] = max(scores[key], fact.score)
+        start, end = best.spans[0][0], best.spans[-1][1]
+        rivals = [
+            fact
+            for fact in self._by_sentence[self._stretch(best)]
+            if fact.code != best.code and fact.spans[0][0] < end and start < fact.spans[-1][1]
+        ]
+        return [
+            *(best.score, sum(fact.score for fact in facts), len(facts), sum(f.score >= _SURE for f in facts)),
+            *states.values(),
+            *sections.values(),
+            sum(fact.score for fact in facts if _place(fact) in _LEADING),
+            *(facts[0].spans[0][0] / size, facts[-1].spans[0][0] / size, best.text.count(" "), len(best.spans)),
+            max((fact.score for fact in rivals), default=0),
+            max((fact.score for fact in rivals if len(fact.text) >= len(best.text)), default=0),
+        ]
+
+    def _leading(self, lead: Fact) -> list[float]:
+        text, (start, end), (before, after) = self._reading.text, lead.sentence, self.words_round(lead)
+        opens_line = not start or "\n" in text[max(0, start - 3) : start]
+        assessed_before = np.searchsorted(self._assessed_starts, lead.spans[0][0])
+        return [
+            *(_SECTIONS.index(_place(lead)), lead.score, lead.historical, len(before), len(after)),
+            text.count(" ", start, min(end, start + 5 * _REACH)),
+            opens_line,
+            sum(fact.score >= _SURE for fact in self._by_sentence[self._stretch(lead)]),
+            int(assessed_before) if _place(lead) in _LEADING else -1,
+        ]
+
+    def _kind(self, proposal: Proposal) -> list[float]:
+        own = proposal.system == SYSTEM
+        symptom_of = explaining(proposal.code) if own else None
+        causes = [id(p) for p in self._diagnoses if p.code in symptom_of and p is not proposal] if symptom_of else []
+        kin = [id(other) for other in self._by_category[_category(proposal)] if other is not proposal]
+        return [
+            own and (proposal.code[0] == "R" or symptom_of is not None),
+            own and is_lasting(proposal.code),
+            *(max((scores[at] for at in among), default=0) for among in (causes, kin) for scores in (self._best, self._assessed)),
+            any(flag.kind == "history" for flag in proposal.flags),
+        ]

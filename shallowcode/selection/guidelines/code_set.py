@@ -1,0 +1,85 @@
+"""What the guidelines need to know of the code set."""
+
+from collections import defaultdict
+from functools import cache
+
+from shallowcode.records import Flag
+from shallowcode.selection.guidelines.tables import Patterns
+from shallowcode.selection.proposals import Proposal
+from shallowcode.terminology.concepts import Concept, Terminology
+from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.terminology.icd_names import essential_words
+from shallowcode.terminology.sides import sides
+
+_SEVENTH = len("S00.00X")
+
+
+class CodeSet:
+    """ICD-10-CM by code. Each answer is worked out when it is first asked for."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+        self.concepts: dict[str, Concept] = {}
+        self._categories: defaultdict[str, list[int]] = defaultdict(list)
+        for at, concept in enumerate(terminology.concepts):
+            if concept.system == SYSTEM:
+                self.concepts[concept.code] = concept
+                self._categories[concept.code[:3]].append(at)
+        self._sides = cache(self._sides_in)
+        self.notes = cache(self._notes)
+        self._words = cache(lambda code: frozenset(essential_words(self.concepts[code].name)))
+
+    def proposal(self, code: str, facts: list[int], flags: list[Flag], score: float = 0.0) -> Proposal:
+        return Proposal(code, SYSTEM, self.concepts[code].name, list(facts), list(flags), score)
+
+    def billable(self, code: str) -> str | None:
+        """The code itself, or the one below it that says least: unspecified before other, and the first encounter."""
+        if self.concepts[code].billable:
+            return code
+        category = (self._terminology.concepts[at] for at in self._categories[code[:3]])
+        below = [concept for concept in category if concept.billable and concept.code.startswith(code)]
+
+        def detail(concept: Concept) -> tuple[object, ...]:
+            name = concept.name.lower()
+            return concept.code[_SEVENTH:] > "A", -name.count("unspecified"), "other" not in name, " with " in name
+
+        return min(below, key=detail).code if below else None
+
+    def sides(self, code: str) -> dict[str, str]:
+        """The codes that differ from this one only in their side, by side."""
+        return self._sides(code[:3]).get(code, {})
+
+    def _sides_in(self, category: str) -> dict[str, dict[str, str]]:
+        concepts = self._terminology.concepts
+        return {
+            concepts[at].code: {side: concepts[other].code for side, other in group.items()}
+            for at, group in sides(self._terminology, self._categories[category]).items()
+        }
+
+    def encounter(self, code: str, meaning: str) -> str | None:
+        """The code with the first 7th character whose meaning holds these words."""
+        choices = (self.concepts.get(code[:_SEVENTH] + character) for character in "DGKPS")
+        return next((c.code for c in choices if c and meaning in c.name.rpartition(", ")[2]), None)
+
+    def is_first_encounter(self, code: str) -> bool:
+        return len(code) > _SEVENTH and "initial encounter" in self.concepts[code].name
+
+    def is_vague(self, code: str) -> bool:
+        name = self.concepts[code].name.lower()
+        return code[0] not in "VWXYZ" and ("unspecified" in name or "without complications" in name)
+
+    def refines(self, code: str, vague: str) -> bool:
+        """Whether a code says all that an unspecified one does, and more."""
+        if code == vague or code[0] != vague[0] or code[_SEVENTH:] != vague[_SEVENTH:]:
+            return False
+        if self._words(vague) < self._words(code):
+            return True
+        residual = self.concepts[vague].name.lower().endswith(", unspecified") and vague[0] != "R"
+        return residual and code.startswith(self.concepts[vague].parents[0]) and not self._words(vague) > self._words(code)
+
+    def _notes(self, code: str) -> tuple[Patterns, Patterns]:
+        """The Excludes1 and the "code first" notes of a code and its ancestors."""
+        line = [self.concepts[code]]
+        while line[-1].parents and (parent := self.concepts.get(line[-1].parents[0])) and parent not in line:
+            line.append(parent)
+        return Patterns(p for c in line for p in c.excludes), Patterns(p for c in line for p in c.code_first)

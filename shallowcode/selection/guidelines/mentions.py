@@ -1,0 +1,106 @@
+"""What each fact may be coded as, before the selector chooses."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from shallowcode.records import Fact, Flag
+from shallowcode.selection.guidelines.code_set import CodeSet
+from shallowcode.selection.guidelines.context import says
+from shallowcode.selection.guidelines.laterality import Laterality
+from shallowcode.selection.guidelines.tables import Patterns, history_code, is_lasting, wording
+from shallowcode.selection.proposals import Proposal, Reading
+from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.terminology.sides import UNSTATED
+
+# HIV, Zika, COVID-19 and identified influenza are coded only when confirmed (I.C.1.a.1, 1.f.1, 1.g.1.a and 10.c).
+_CONFIRMED_ONLY = Patterns(["B20", "A92.5", "U07.1", "J09", "J10"])
+_FAMILY_HISTORY = Patterns(["Z80-Z84"])
+_COURSES = ("nonunion", "malunion", "delayed healing", "sequela", "subsequent")
+
+
+class Mentions:
+    def __init__(self, codes: CodeSet, reading: Reading) -> None:
+        self._codes = codes
+        self._reading = reading
+        self._laterality = Laterality(reading.text)
+
+    def proposals(self) -> Iterator[Proposal]:
+        for at, fact in enumerate(self._reading.facts):
+            if not self._is_reportable(fact):
+                continue
+            if fact.system != SYSTEM:
+                yield Proposal(fact.code, fact.system, fact.name, [at])
+                continue
+            for code, flags in self._coded(fact):
+                yield self._codes.proposal(code, [at], flags)
+
+    def _is_reportable(self, fact: Fact) -> bool:
+        """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""
+        if fact.status == "possible":
+            return self._reading.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY
+        return fact.status == "present" and (fact.subject == "patient" or fact.system == SYSTEM)
+
+    def _coded(self, fact: Fact) -> Iterator[tuple[str, list[Flag]]]:
+        flags: list[Flag] = []
+        if (code := self._codes.billable(fact.code)) is None:
+            return
+        if code != fact.code:
+            flags.append(_flag("default", f"{fact.code} is not billable; this is its least specific code", "I.B.2", fact.code))
+        if kind := self._history(fact, code):
+            if past := history_code(kind, code):
+                yield past, [_flag("history", f"A {kind} history of {code}", "I.C.21.c.4", code)]
+            return
+        if fact.status == "possible":
+            flags.append(_flag("uncertain", "An uncertain diagnosis, coded as if established for an inpatient", "II.H"))
+        if (course := self._course(code)) and (later := self._codes.encounter(code, course)):
+            flags.append(_flag("seventh_character", f"The note speaks of later care: {course}", "I.C.19.a", code))
+            code = later
+        for sided, reasons in self._sided(fact, code):
+            yield sided, flags + reasons
+
+    def _history(self, fact: Fact, code: str) -> str | None:
+        """A "history of" a lasting condition, or of an injury that is still healing, is no past history."""
+        if fact.subject == "family":
+            return None if code in _FAMILY_HISTORY else "family"
+        if not fact.historical or self._course(code):
+            return None
+        over = not is_lasting(code) or (code[0] != "Z" and says(self._reading.text, fact, "over"))
+        return "personal" if over else None
+
+    def _course(self, code: str) -> str | None:
+        """How care for an injury has gone on, by what stands near any mention of its category."""
+        if not self._codes.is_first_encounter(code) or self._note_says["active"]:
+            return None
+        said = self._courses.get(code[:3], set()) | ({"subsequent"} if self._note_says["recovering"] else set())
+        if code[0] in "VWXY":  # The external cause takes the injury's phase (I.C.20.a.2).
+            said = said.union(*self._courses.values()) & {"sequela", "subsequent"}
+        return next((course for course in _COURSES if course in said and self._codes.encounter(code, course)), None)
+
+    @cached_property
+    def _courses(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for fact in self._reading.facts:
+            injury = fact.system == SYSTEM and self._codes.is_first_encounter(fact.code)
+            if injury and fact.status == "present" and fact.subject == "patient":
+                said = found.setdefault(fact.code[:3], set())
+                said.update(course for course in _COURSES if says(self._reading.text, fact, course))
+        return found
+
+    @cached_property
+    def _note_says(self) -> dict[str, bool]:
+        return {meaning: bool(wording(meaning).search(self._reading.text)) for meaning in ("active", "recovering")}
+
+    def _sided(self, fact: Fact, code: str) -> list[tuple[str, list[Flag]]]:
+        group = self._codes.sides(code)
+        if group.get(UNSTATED) != code:
+            return [(code, [])]
+        stated = self._laterality.stated(fact)
+        if (side := stated or self._laterality.elsewhere(fact)) is None:
+            return [(code, [])]
+        where = "The sentence" if stated else "Elsewhere the note"
+        flag = _flag("laterality", f"{where} gives the side: {side}", "I.B.13", code)
+        return [(group[each], [flag]) for each in ([side] if side in group else ["right", "left"])]
+
+
+def _flag(kind: str, message: str, guideline: str, *codes: str) -> Flag:
+    return Flag(kind=kind, message=message, guideline=guideline, codes=codes)

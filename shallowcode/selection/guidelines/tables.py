@@ -1,0 +1,88 @@
+"""The tables of `kb/guidelines/`, which `kb/README.md` describes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from shallowcode.resources import kb_rows
+
+
+class Patterns:
+    """Code prefixes and ranges, such as `I50` and `C15-C26`."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(patterns)
+        self._prefixes = tuple(pattern for pattern in self.patterns if "-" not in pattern)
+        self._ranges = [pattern.split("-") for pattern in self.patterns if "-" in pattern]
+
+    def __contains__(self, code: str) -> bool:
+        return code.startswith(self._prefixes) or any(a <= code and code[: len(b)] <= b for a, b in self._ranges)
+
+
+class Combination(NamedTuple):
+    needs: list[Patterns]
+    lacks: list[Patterns]
+    gives: str | None
+    replaces: list[str]
+    guideline: str
+
+
+@cache
+def _rows(name: str) -> list[tuple[Patterns, list[str]]]:
+    return [(Patterns(first.split()), rest) for first, *rest in kb_rows(f"guidelines/{name}.tsv")]
+
+
+@cache
+def history_code(kind: str, code: str) -> str | None:
+    """The Z code for a `family` or `personal` history of a disease."""
+    return next((rest[0] for patterns, rest in _rows(f"{kind}_history") if code in patterns), None)
+
+
+@cache
+def is_lasting(code: str) -> bool:
+    return any(code in patterns for patterns, _ in _rows("chronic"))
+
+
+@cache
+def explaining(code: str) -> Patterns | None:
+    """The diagnoses of which a symptom is a routine part."""
+    found = [pattern for patterns, rest in _rows("symptoms") if code in patterns for pattern in rest[0].split()]
+    return Patterns(found) if found else None
+
+
+@cache
+def questions(code: str) -> list[str]:
+    """What to ask for a more specific code."""
+    return [rest[0] for patterns, rest in _rows("questions") if code in patterns]
+
+
+@cache
+def combinations() -> list[Combination]:
+    found = []
+    for conditions, gives, replaces, guideline in kb_rows("guidelines/combinations.tsv"):
+        parts = [part.strip() for part in conditions.split("+")]
+        needs = [Patterns(part.split()) for part in parts if not part.startswith("!")]
+        lacks = [Patterns(part[1:].split()) for part in parts if part.startswith("!")]
+        found.append(Combination(needs, lacks, gives.strip("-") or None, replaces.strip("-").split(), guideline))
+    return found
+
+
+@cache
+def phrases() -> dict[str, list[str]]:
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for meaning, *own in kb_rows("guidelines/wording.tsv"):
+        found[meaning] += own
+    return found
+
+
+@cache
+def wording(meaning: str) -> re.Pattern[str]:
+    choices = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases()[meaning])
+    return re.compile(rf"\b(?:{'|'.join(choices)})\b", re.IGNORECASE)
+
+
+@cache
+def body_parts() -> list[frozenset[str]]:
+    return [frozenset(word.removesuffix("s") for word in row) for row in kb_rows("guidelines/body_parts.tsv")]

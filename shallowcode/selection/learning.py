@@ -1,0 +1,78 @@
+"""Fitting the selector to the codes that a corpus gives its notes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.arrays import Array, offsets, owners
+from shallowcode.classify.counts import Examples
+from shallowcode.classify.refinement import refine
+from shallowcode.classify.threshold import choose_threshold, f1
+from shallowcode.retrieval.index import Index
+from shallowcode.selection.proposals import Proposal, Reading
+from shallowcode.selection.selector import Selection, Selector
+
+Key = tuple[str, str]
+
+
+class Lesson(NamedTuple):
+    """A note's facts, found without its own labels, and the systems and codes that it should get."""
+
+    reading: Reading
+    wanted: frozenset[Key]
+    fold: int
+
+
+class Fitted(NamedTuple):
+    """A selector, and its tally on notes that it did not learn from."""
+
+    selector: Selector
+    tally: Array
+
+
+def fit_selector(start: Selector, index: Index, lessons: Sequence[Lesson], dev: Sequence[Lesson], seed: int) -> Fitted:
+    """Add a refinement to `start`. The threshold is chosen on `dev`, or else on cross-validated scores."""
+    selection = Selection(start, index)
+    proposals, table = selection.propose([lesson.reading for lesson in lessons])
+    if not table.size:
+        return Fitted(start, tally_of(start, index, dev or lessons))
+    note = owners(offsets(map(len, proposals)))
+    right = _wanted(selection, lessons, proposals)
+    examples = Examples(right, np.ones_like(right), note, np.array([lesson.fold for lesson in lessons])[note])
+    refinement, scores = refine(start.scores(table), table, examples, seed)
+    selector = replace(start, refinements=(*start.refinements, refinement))
+    if dev:
+        proposals, table = selection.propose([lesson.reading for lesson in dev])
+        lessons, scores = dev, selector.scores(table)
+
+    readings = [lesson.reading for lesson in lessons]
+    settled = selection.settle(readings, proposals, scores, start.threshold)
+    threshold = choose_threshold(lambda least: f1(_tally(lessons, settled, least)))
+    settled = selection.settle(readings, proposals, scores, threshold)
+    return Fitted(replace(selector, threshold=threshold), _tally(lessons, settled, threshold))
+
+
+def tally_of(selector: Selector, index: Index, lessons: Sequence[Lesson]) -> Array:
+    selected = Selection(selector, index).select([lesson.reading for lesson in lessons])
+    return _tally(lessons, selected, selector.threshold)
+
+
+def _tally(lessons: Sequence[Lesson], selected: Sequence[Sequence[Proposal]], threshold: float) -> Array:
+    found = ({(p.system, p.code) for p in own if p.score >= threshold} for own in selected)
+    pairs = zip(found, (lesson.wanted for lesson in lessons), strict=True)
+    return np.array([(len(a & b), len(a) + len(b)) for a, b in pairs]).reshape(-1, 2)
+
+
+def _wanted(selection: Selection, lessons: Sequence[Lesson], proposals: Sequence[Sequence[Proposal]]) -> Array:
+    """Whether each proposal is wanted, itself or as a part of a combination code."""
+    right = []
+    for lesson, own in zip(lessons, proposals, strict=True):
+        parts = set(lesson.wanted)
+        for settled in selection.settle([lesson.reading], [own], np.ones(len(own)), 1.0)[0]:
+            if (settled.system, settled.code) in lesson.wanted:
+                combined = (flag for flag in settled.flags if flag.kind in ("combination", "laterality"))
+                parts.update((settled.system, code) for flag in combined for code in flag.codes)
+        right += [(proposal.system, proposal.code) in parts for proposal in own]
+    return np.array(right, bool)

@@ -1,0 +1,55 @@
+"""The codes that a note might be given, each with the facts that speak for it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from shallowcode.records import SETTINGS, Fact, Flag, Note
+
+
+class Reading(NamedTuple):
+    """A note with its facts, the weak ones too."""
+
+    text: str
+    facts: Sequence[Fact]
+    setting: str
+
+
+def reading_of(note: Note, facts: Sequence[Fact], setting: str | None = None) -> Reading:
+    """Without a setting, the note's own `setting` column holds, and else the outpatient one."""
+    own = str(note.meta.get("setting", "")).strip().lower()
+    return Reading(note.text, facts, setting or (own if own in SETTINGS else SETTINGS[0]))
+
+
+@dataclass(slots=True)
+class Proposal:
+    """`facts` are positions in the reading's facts."""
+
+    code: str
+    system: str
+    name: str
+    facts: list[int]
+    flags: list[Flag] = field(default_factory=list)
+    score: float = 0.0
+
+    def absorb(self, other: "Proposal") -> None:
+        self.facts = sorted({*self.facts, *other.facts})
+        self.score = max(self.score, other.score)
+
+
+def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """One for each code, with all their facts and flags."""
+    found: dict[tuple[str, str], Proposal] = {}
+    for proposal in proposals:
+        first = found.setdefault((proposal.system, proposal.code), proposal)
+        if first is not proposal:
+            first.facts += proposal.facts
+            first.flags += [flag for flag in proposal.flags if flag not in first.flags]
+    for proposal in found.values():
+        proposal.facts = sorted(set(proposal.facts))
+    return list(found.values())
+
+
+def as_mentioned(reading: Reading) -> list[Proposal]:
+    """Each fact's own code, whatever its status: the selector learns whether a corpus codes what is denied."""
+    return merged(Proposal(fact.code, fact.system, fact.name, [at]) for at, fact in enumerate(reading.facts))
