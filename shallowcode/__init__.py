@@ -1,0 +1,54 @@
+"""A medical fact coder. Only the names in `__all__` are public; `docs/python.md` describes them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from shallowcode.errors import ShallowcodeError
+from shallowcode.records import Code, CodedNote, ConceptInfo, Evidence, Fact, Flag, Label, Note
+
+if TYPE_CHECKING:
+    from shallowcode.api.concepts import search_concepts, show_concept
+    from shallowcode.api.evaluating import evaluate
+    from shallowcode.api.loading import load
+    from shallowcode.api.reading import read_corpus, read_notes
+    from shallowcode.api.training import train
+    from shallowcode.model.coder import Coder
+
+__all__ = [
+    "Code",
+    "CodedNote",
+    "Coder",
+    "ConceptInfo",
+    "Evidence",
+    "Fact",
+    "Flag",
+    "Label",
+    "Note",
+    "ShallowcodeError",
+    "evaluate",
+    "load",
+    "read_corpus",
+    "read_notes",
+    "search_concepts",
+    "show_concept",
+    "train",
+]
+
+# These are imported on first use, since LightGBM and numba take seconds that `--help` should not wait for.
+_MODULES = {
+    "Coder": "model.coder",
+    "evaluate": "api.evaluating",
+    "load": "api.loading",
+    "read_corpus": "api.reading",
+    "read_notes": "api.reading",
+    "search_concepts": "api.concepts",
+    "show_concept": "api.concepts",
+    "train": "api.training",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'shallowcode' has no attribute {name!r}")
+        return getattr(import_module(f"shallowcode.{_MODULES[name]}"), name)

@@ -36,7 +36,12 @@ def surroundings(candidates: Candidates, rows: Array) -> Surroundings:
     leading = token < np.minimum(start + lead_in, clusters.first)[at]
     near = leading | (token >= clusters.first[at] - _REACH)
     at, token, leading = at[near], token[near], leading[near]
-    conditions = [leading, token < clusters.first[at], token > clusters.last[at], candidates.is_matched(rows[at], token)]
+    conditions = [
+        leading,
+        token < clusters.first[at],
+        token > clusters.last[at],
+        candidates.is_matched(rows[at], token),
+    ]
     return Surroundings(rows[at], token, np.select(conditions, [LEAD_IN, BEFORE, AFTER, MATCHED], BETWEEN))
 
 

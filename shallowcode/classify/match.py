@@ -93,7 +93,9 @@ def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
         "lexical.word_code": Keys(mix(stem, code[matched.owner]), matched.owner),
         "lexical.bigram_code": Keys(mix(stem[pair], stem[pair + 1], code[matched.owner[pair]]), matched.owner[pair]),
         "lexical.missing": Keys(candidates.index.stem_hashes[missing.term], missing.owner),
-        "lexical.words_missing": Keys(mix(candidates.words, sums(missing.owner, candidates.index.stem_hashes[missing.term], size))),
+        "lexical.words_missing": Keys(
+            mix(candidates.words, sums(missing.owner, candidates.index.stem_hashes[missing.term], size))
+        ),
         "lexical.gap": Keys(gap_stem, gap_row),
         "lexical.gap_code": Keys(mix(gap_stem, code[gap_row]), gap_row),
     }
@@ -115,7 +117,10 @@ def _context(candidates: Candidates) -> Table:
         table.keys[f"context.{side}_bigram"] = Keys(mix(near, far))
         table.keys[f"context.{side}_code"] = Keys(mix(near, candidates.code))
         table.keys[f"context.{side}_edge"] = Keys(mix(near, tokens.stem[end]))
-    for side, start, end in (("before", clusters.first - 6, clusters.first), ("after", clusters.last + 1, clusters.last + 5)):
+    for side, start, end in (
+        ("before", clusters.first - 6, clusters.first),
+        ("after", clusters.last + 1, clusters.last + 5),
+    ):
         row, token = ranges(start, end)
         edge = (clusters.first if side == "before" else clusters.last)[row]
         near = candidates.beside(row, token, tokens.breaks_before, -1) == tokens.breaks_before[edge]

@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from shallowcode.arrays import Array, bit_ends, sums, highest, kernel, look_up, owners, ranges
+from shallowcode.arrays import Array, bit_ends, highest, kernel, look_up, owners, ranges, sums
 from shallowcode.classify.candidates import Candidates, Slots
 from shallowcode.classify.table import Table
 from shallowcode.retrieval.index import Index

@@ -35,4 +35,6 @@ def read_biocreative(path: Path) -> list[Note]:
         if not _SPANS.fullmatch(spans):
             raise ShallowcodeError(f"{path}, line {number}: expected spans such as 0-4,15-22")
         found.append(Label(code=code, spans=tuple((int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", spans))))
-    return [Note(note_id, text, facts=tuple(facts[note_id])) for note_id, text in texts.items()]
+    return [
+        Note(note_id, text, meta={"present_only": True}, facts=tuple(facts[note_id])) for note_id, text in texts.items()
+    ]

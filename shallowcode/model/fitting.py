@@ -18,7 +18,6 @@ from shallowcode.model.gold import touching, within
 from shallowcode.model.settings import Settings
 from shallowcode.model.stages import FLOOR, Classifiers, Scores
 
-
 log = logging.getLogger(__name__)
 
 

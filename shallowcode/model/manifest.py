@@ -57,7 +57,10 @@ class Manifest(_Part):
     @property
     def version(self) -> str:
         """Changes with anything that could change a result."""
-        essence = self.model_dump(exclude={"card", "files"}), {n: d for n, d in self.files.items() if "lucene/" not in n}
+        essence = (
+            self.model_dump(exclude={"card", "files"}),
+            {n: d for n, d in self.files.items() if "lucene/" not in n},
+        )
         return hashlib.sha256(json.dumps(essence, sort_keys=True).encode()).hexdigest()[:12]
 
 
@@ -94,7 +97,9 @@ def read_manifest(folder: Path) -> Manifest:
         manifest = Manifest.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ShallowcodeError(f"{path}: the model is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise ShallowcodeError(
+            f"{path}: the model is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+        ) from None
     except ValueError:
         raise ShallowcodeError(f"{path}: the model is damaged: not valid JSON") from None
     if fault := damage(folder, manifest.files):

@@ -13,16 +13,15 @@ from shallowcode.classify.classifier import Classifier
 from shallowcode.classify.match import match_features
 from shallowcode.classify.overlap import EQUAL, Rivals, overlap_features, rivals_among
 from shallowcode.classify.refinement import Refinement
-from shallowcode.retrieval.catalogue import LOCAL
 from shallowcode.classify.rejection import survivors
 from shallowcode.classify.table import Table
 from shallowcode.model.settings import Settings
 from shallowcode.records import Span
 from shallowcode.retrieval.batch import Batch
+from shallowcode.retrieval.catalogue import LOCAL
 from shallowcode.retrieval.inclusion import retrieve
 from shallowcode.retrieval.index import Index
 from shallowcode.retrieval.windows import Retriever
-
 
 # From this score a cluster is offered to the selector, even if it is no fact by itself.
 FLOOR = 0.04

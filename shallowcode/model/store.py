@@ -91,7 +91,9 @@ def _save_steps(refinements: Sequence[Refinement], threshold: float, folder: Pat
         name = f"{stem}-{number}"
         if refinement.classifier:
             refinement.classifier.save(folder, name)
-        steps.append(Step(trees=name if refinement.classifier else None, slope=refinement.slope, intercept=refinement.intercept))
+        steps.append(
+            Step(trees=name if refinement.classifier else None, slope=refinement.slope, intercept=refinement.intercept)
+        )
     return Scoring(threshold=threshold, steps=tuple(steps))
 
 

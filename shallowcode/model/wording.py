@@ -139,6 +139,8 @@ def _uses(fold: Labelled, phrases: _Phrases) -> tuple[Array, int]:
         own = batch.passages[slice(*np.searchsorted(batch.note, [note, note + 1]))]
         starts = sorted({passage.sentence[0] for passage in own}) if by_sentence else [0]
         unit = np.searchsorted(starts, phrases.start[rows], side="right")
-        found.append(phrases.hash[rows[np.unique(mix(unit, phrases.hash[rows]), return_index=True)[1]]] if len(rows) else rows)
+        found.append(
+            phrases.hash[rows[np.unique(mix(unit, phrases.hash[rows]), return_index=True)[1]]] if len(rows) else rows
+        )
         units += len(starts)
     return np.concatenate(found), units

@@ -107,7 +107,9 @@ class Encoder:
             return known
         term, stem, stand_ins = -1, word.stem, []
         if word.kind == CONTENT:
-            if (term := self._vocabulary.terms.get(stem, -1)) < 0 and (term := self._vocabulary.corrected(word.form)) >= 0:
+            if (term := self._vocabulary.terms.get(stem, -1)) < 0 and (
+                term := self._vocabulary.corrected(word.form)
+            ) >= 0:
                 stem = self._index.stems[term]
             stand_ins = self._vocabulary.stand_ins(stem)
         stand_ins += [(-1, 0)] * (STAND_INS - len(stand_ins))

@@ -97,7 +97,9 @@ class Index:
         words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
         columns: dict[str, list[Any]] = words["concepts"]
         concepts = (
-            Concept(**{name: tuple(v) if type(v) is list else v for name, v in zip(columns, row, strict=True) if v != []})
+            Concept(
+                **{name: tuple(v) if type(v) is list else v for name, v in zip(columns, row, strict=True) if v != []}
+            )
             for row in zip(*columns.values(), strict=True)
         )
         return cls(

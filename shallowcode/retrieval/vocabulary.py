@@ -9,8 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from shallowcode.arrays import stable_hash
-from shallowcode.retrieval.index import Index
 from shallowcode.resources import kb_rows
+from shallowcode.retrieval.index import Index
 from shallowcode.text.words import analyse
 
 STAND_INS = 6
@@ -62,7 +62,9 @@ class Vocabulary:
         if (term := self.terms.get(stem)) is not None:
             statistics, size = self._index.statistics, len(self._index.stems)
             own = slice(*np.searchsorted(statistics.synonym_keys, [term * size, (term + 1) * size]))
-            for key, support in zip(statistics.synonym_keys[own].tolist(), statistics.synonym_support[own].tolist(), strict=True):
+            for key, support in zip(
+                statistics.synonym_keys[own].tolist(), statistics.synonym_support[own].tolist(), strict=True
+            ):
                 if (share := support / (self._concepts[term] + 2)) >= _LEAST_SYNONYM_SHARE:
                     worth[key % size] = max(worth.get(key % size, 0), min(0.9, 0.4 + share))
         if self._index.recipe.lexicon:

@@ -186,6 +186,10 @@ class _Note:
         return [
             own and (proposal.code[0] == "R" or symptom_of is not None),
             own and is_lasting(proposal.code),
-            *(max((scores[at] for at in among), default=0) for among in (causes, kin) for scores in (self._best, self._assessed)),
+            *(
+                max((scores[at] for at in among), default=0)
+                for among in (causes, kin)
+                for scores in (self._best, self._assessed)
+            ),
             any(flag.kind == "history" for flag in proposal.flags),
         ]

@@ -49,7 +49,9 @@ class Selection:
         """Each note's codes, best first, with the weak ones. Those that score `sure` may change others."""
         remaining, found = iter(scores.tolist()), []
         for reading, own in zip(readings, proposals, strict=True):
-            scored = [Proposal(p.code, p.system, p.name, p.facts, list(p.flags), round(next(remaining), 4)) for p in own]
+            scored = [
+                Proposal(p.code, p.system, p.name, p.facts, list(p.flags), round(next(remaining), 4)) for p in own
+            ]
             settled = self._guidelines.settle(reading, scored, sure) if self._guidelines else scored
             found.append(sorted(settled, key=lambda proposal: (-proposal.score, proposal.facts[0], proposal.code)))
         return found

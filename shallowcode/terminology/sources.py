@@ -30,7 +30,9 @@ def package_data(name: str) -> Path:
 def source_files(sources: Sequence[str]) -> list[Path]:
     """The files that the sources are read from."""
     built_in = {"icd10cm": "*2026.*", "hpo": "hp.obo"}
-    return [path for s in sources for path in (sorted(package_data(s).glob(built_in[s])) if s in built_in else [Path(s)])]
+    return [
+        path for s in sources for path in (sorted(package_data(s).glob(built_in[s])) if s in built_in else [Path(s)])
+    ]
 
 
 def read_sources(sources: Sequence[str], *, lexicon: bool = False) -> Terminology:

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from shallowcode.tables import read_table
 from shallowcode.errors import ShallowcodeError
+from shallowcode.tables import read_table
 from shallowcode.terminology.concepts import Concept, Terminology
 
 COLUMNS = {

@@ -48,7 +48,11 @@ def passages(text: str) -> Iterator[Passage]:
                 opens = bool(carried) or own[0] <= paragraph[0]
                 yield Passage(carried + tokens, own, sentence, section, name, len(lead_in) if opens else 0)
         # "FH: diabetes" speaks for its own line. Taking what follows for a relative's or the past would lose it.
-        if section != before and section_kind(section) in ("family", "history") and not heading(text[slice(*paragraph)]):
+        if (
+            section != before
+            and section_kind(section) in ("family", "history")
+            and not heading(text[slice(*paragraph)])
+        ):
             section = before if section_kind(before) not in ("family", "history") else None
 
 

@@ -40,7 +40,9 @@ def section_after(current: str | None, sentence: str, *, whole_line: bool) -> st
     kind = section_kind(current)
     if whole_line and (name := heading(sentence)):
         if section_kind(name) or not kind:
-            minor = section_kind(name) in _MINOR.get(kind or "", ()) and sentence.endswith(":") and not sentence.isupper()
+            minor = (
+                section_kind(name) in _MINOR.get(kind or "", ()) and sentence.endswith(":") and not sentence.isupper()
+            )
             return current if minor else name
         return name if kind == "family" and sentence.isupper() else current
     if (inline := _INLINE.match(sentence)) and (opened := section_kind(name := " ".join(inline[1].lower().split()))):

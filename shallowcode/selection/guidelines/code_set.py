@@ -75,7 +75,9 @@ class CodeSet:
         if self._words(vague) < self._words(code):
             return True
         residual = self.concepts[vague].name.lower().endswith(", unspecified") and vague[0] != "R"
-        return residual and code.startswith(self.concepts[vague].parents[0]) and not self._words(vague) > self._words(code)
+        return (
+            residual and code.startswith(self.concepts[vague].parents[0]) and not self._words(vague) > self._words(code)
+        )
 
     def _notes(self, code: str) -> tuple[Patterns, Patterns]:
         """The Excludes1 and the "code first" notes of a code and its ancestors."""

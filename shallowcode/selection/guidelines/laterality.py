@@ -78,7 +78,9 @@ class Laterality:
     def _by_part(self) -> defaultdict[int, Counter[str]]:
         votes: defaultdict[int, Counter[str]] = defaultdict(Counter)
         for _, side, words in self._mentions(0, len(self._text)):
-            for part in {part for word in words if word not in _VAGUE_PARTS or "extremity" in words for part in _parts(word)}:
+            for part in {
+                part for word in words if word not in _VAGUE_PARTS or "extremity" in words for part in _parts(word)
+            }:
                 votes[part][side] += 1
         return votes
 

@@ -37,7 +37,9 @@ class Mentions:
     def _is_reportable(self, fact: Fact) -> bool:
         """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""
         if fact.status == "possible":
-            return self._reading.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY
+            return (
+                self._reading.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY
+            )
         return fact.status == "present" and (fact.subject == "patient" or fact.system == SYSTEM)
 
     def _coded(self, fact: Fact) -> Iterator[tuple[str, list[Flag]]]:
@@ -45,7 +47,9 @@ class Mentions:
         if (code := self._codes.billable(fact.code)) is None:
             return
         if code != fact.code:
-            flags.append(_flag("default", f"{fact.code} is not billable; this is its least specific code", "I.B.2", fact.code))
+            flags.append(
+                _flag("default", f"{fact.code} is not billable; this is its least specific code", "I.B.2", fact.code)
+            )
         if kind := self._history(fact, code):
             if past := history_code(kind, code):
                 yield past, [_flag("history", f"A {kind} history of {code}", "I.C.21.c.4", code)]

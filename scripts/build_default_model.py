@@ -1,0 +1,98 @@
+"""Make `models/icd10` from the labelled sentences and notes in `kb/` and CodiEsp's English train split.
+
+python scripts/build_default_model.py --codiesp FOLDER
+"""
+
+import logging
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from shallowcode import Fact, Label, Note, read_corpus
+from shallowcode.formats.marked import read_marked
+from shallowcode.model.folds import Workshop
+from shallowcode.model.labels import labels_of
+from shallowcode.model.manifest import Card
+from shallowcode.model.settings import Settings
+from shallowcode.model.store import DEFAULT_MODEL, save_model
+from shallowcode.model.training import train_model
+from shallowcode.resources import DATA
+from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.selection.guidelines.layer import Guidelines
+from shallowcode.selection.proposals import reading_of
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.sources import read_sources
+
+# No phrase of CodiEsp may enter the index, so its wording is not learned.
+SETTINGS = Settings(learn_wording=False, rounds=2, guidelines=True)
+
+
+def own_notes(folder: str) -> list[Note]:
+    return [note for path in sorted((DATA / "kb" / folder).glob("*.txt")) for note in read_marked(path)]
+
+
+def billed_by_rule(note: Note, terminology: Terminology, guidelines: Guidelines) -> Note:
+    """A lone sentence has no assessment to choose from, so all that the guidelines allow is its codes."""
+    facts = []
+    for label in note.facts or ():
+        concept = terminology.concepts[terminology.position["icd10cm", label.code]]
+        facts.append(
+            Fact(
+                code=concept.code,
+                system=concept.system,
+                name=concept.name,
+                type=concept.type,
+                spans=label.spans,
+                text=" ".join(note.text[start:end] for start, end in label.spans),
+                sentence=(0, len(note.text)),
+                section=None,
+                score=1.0,
+                status=label.status or "present",
+                subject=label.subject,
+                historical=label.historical,
+            )
+        )
+    reading = reading_of(note, facts)
+    proposals = [replace(proposal, score=1.0) for proposal in guidelines.propose(reading)]
+    return replace(note, codes=tuple(Label(code=own.code) for own in guidelines.settle(reading, proposals, 1.0)))
+
+
+def as_facts(note: Note) -> Note:
+    """CodiEsp codes every mention, even a denied one. That teaches what is mentioned, and not what is billed."""
+    return replace(note, facts=tuple(label for label in note.codes or () if label.system == "icd10cm"), codes=None)
+
+
+def build(out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon: bool = True) -> None:
+    recipe = replace(recipe_for([DEFAULT_MODEL]), lexicon=lexicon)
+    terminology = read_sources(recipe.sources, lexicon=lexicon)
+    guidelines = Guidelines(terminology)
+    sentences = [billed_by_rule(note, terminology, guidelines) for note in own_notes("sentences")]
+    labels = [
+        labelled._replace(complete=True)
+        for labelled in labels_of([*sentences, *notes, *map(as_facts, codiesp)], terminology)
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        model, scores = train_model(Workshop(terminology, recipe, SETTINGS, Path(scratch)), labels, [])
+        card = Card(
+            name=DEFAULT_MODEL,
+            trained_on=(
+                f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
+                f"{len(notes)} model-written, model-labelled notes (kb/notes)",
+                f"{len(codiesp)} English cases of CodiEsp's train split (Miranda-Escalada et al., 2020; CC BY 4.0)",
+            ),
+            notes=len(labels),
+            scores={name: round(score, 4) for name, score in scores.items()},
+            notice="This model holds phrases from the project's own notes only. Its codes are suggestions for review.",
+        )
+        save_model(model, card, out, with_index=False)
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--codiesp", type=Path, required=True, help="the folder of CodiEsp's train split")
+    parser.add_argument("--out", type=Path, default=DATA / "models" / DEFAULT_MODEL)
+    options = parser.parse_args()
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    build(options.out, own_notes("notes"), read_corpus(options.codiesp))

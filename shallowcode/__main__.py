@@ -1,0 +1,3 @@
+from shallowcode.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,108 @@
+"""Training and adapting a model."""
+
+import logging
+import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from shallowcode.api.reading import Corpus, gather
+from shallowcode.errors import ShallowcodeError
+from shallowcode.files import naming
+from shallowcode.model.adaptation import adapt_model
+from shallowcode.model.coder import refusal
+from shallowcode.model.folds import Workshop
+from shallowcode.model.labels import LEVELS, Labels, at_level, labels_of, report_unknown
+from shallowcode.model.manifest import Card
+from shallowcode.model.settings import Settings
+from shallowcode.model.store import check_destination, load_model, locate, save_model
+from shallowcode.model.training import train_model
+from shallowcode.records import Note
+from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.sources import read_sources
+from shallowcode.text.tagging import Tagger
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    corpus: Corpus,
+    *,
+    out: str | Path,
+    kb: str | Path | Sequence[str | Path] = (),
+    dev: Corpus | None = None,
+    types: Collection[str] | None = None,
+    labels: str | None = None,
+    from_model: str | Path | None = None,
+    guidelines: bool | None = None,
+    spacy: str | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Train a model on `kb`, or adapt `from_model`, and write it to `out`. Return its card.
+
+    The options are those of `shallowcode train`.
+    """
+    sources, folder = [kb] if isinstance(kb, str | Path) else list(kb), Path(out)
+    _check(sources, labels, from_model, spacy)
+    check_destination(folder)
+    notes, paths = _at_level(corpus, types, labels)
+    held_out = _at_level(dev, types, labels)[0] if dev is not None else []
+
+    with naming(tempfile.gettempdir()), tempfile.TemporaryDirectory() as scratch:
+        if from_model is None:
+            base, origin, recipe = None, None, recipe_for(sources)
+            families = (*Settings.families, "pos") if spacy else Settings.families
+            settings = Settings(families=families, spacy=spacy, guidelines=guidelines, seed=seed)
+            workshop = Workshop(read_sources(recipe.sources, lexicon=recipe.lexicon), recipe, settings, Path(scratch))
+        else:
+            base, manifest = load_model(locate(from_model))
+            origin = f"{manifest.card.name} {manifest.version}"
+            settings = replace(manifest.settings, guidelines=guidelines, learn_wording=True, seed=seed)
+            workshop = Workshop(base.index.described(), manifest.recipe, settings, Path(scratch), base.mentions)
+        learned, checks = _labels(notes, workshop.terminology, paths), labels_of(held_out, workshop.terminology)
+        model, scores = adapt_model(base, workshop, learned, checks) if base else train_model(workshop, learned, checks)
+        card = Card(
+            name=folder.resolve().name,
+            trained_on=tuple(Path(path).resolve().name for path in paths),
+            notes=len(notes),
+            adapted_from=origin,
+            scores={name: round(score, 4) for name, score in scores.items()},
+        )
+        return save_model(model, card, folder).card.model_dump()
+
+
+def _check(sources: Sequence[object], labels: str | None, from_model: object, spacy: str | None) -> None:
+    if labels not in (None, *LEVELS):
+        raise ShallowcodeError(f"labels are by {', '.join(LEVELS)}, not by {labels}")
+    if from_model is None and not sources:
+        raise ShallowcodeError("name a terminology with --kb, or a model to adapt with --from")
+    if from_model is not None and spacy:
+        raise ShallowcodeError("an adapted model keeps its features, so --from takes no --spacy")
+    if from_model is not None and sources:
+        log.warning("An adapted model keeps its own terminology, so --kb is ignored")
+    if spacy:
+        Tagger(spacy)
+
+
+def _at_level(corpus: Corpus, types: Collection[str] | None, level: str | None) -> tuple[list[Note], list[str]]:
+    notes, paths = gather(corpus, types)
+    for reason in filter(None, map(refusal, notes)):
+        log.warning("Left out: %s", reason)
+    usable = [own for note in notes if refusal(note) is None and (own := at_level(note, level))]
+    if not any(note.facts or note.codes for note in usable):
+        raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: holds no {level or 'usable'} labels")
+    if len(usable) < len(notes):
+        log.warning(
+            "Left out %d of %d notes, which lack %s labels", len(notes) - len(usable), len(notes), level or "any"
+        )
+    return usable, paths
+
+
+def _labels(notes: Sequence[Note], terminology: Terminology, paths: Sequence[str]) -> list[Labels]:
+    report_unknown(notes, terminology, "are left out")
+    found = labels_of(notes, terminology)
+    if not any(own.concepts for own in found):
+        raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: no label has a code of the knowledge base")
+    return found

@@ -1,0 +1,104 @@
+"""`shallowcode evaluate`."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import RenderableType
+
+import shallowcode
+from shallowcode.cli.options import AddParser, add_coding_options, add_types, coding_options, console_on
+from shallowcode.formats.report import plain, table_of
+
+_NAMES = {
+    "categories": "codes, first three characters",
+    "mentions": "mentions, exact spans",
+    "discontinuous": "discontinuous mentions",
+    "seen": "codes seen in training",
+    "unseen": "codes unseen in training",
+    "micro_f1": "micro F1",
+    "macro_f1_per_code": "macro F1, mean of each code's F1",
+    "macro_f1_harmonic": "macro F1, harmonic mean of macro precision and recall",
+    "map": "mean average precision",
+    "auc": "micro ROC AUC",
+}
+_STAGES = {
+    "retrieval_recall": ("Retrieval (table 2)", "Recall"),
+    "concepts_f1": ("Classifiers (table 3)", "Concepts F1"),
+}
+
+
+def add_to(add_parser: AddParser) -> None:
+    parser = add_parser("evaluate", help="score a model", description="Score a model against labelled notes.")
+    parser.add_argument(
+        "corpora", nargs="+", metavar="CORPUS", help="JSON Lines, PubTator, BioCreative table or CodiEsp split"
+    )
+    add_coding_options(parser)
+    add_types(parser)
+    parser.add_argument("--stages", action="store_true", help="also show what each stage adds")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> int:
+    scores = shallowcode.evaluate(
+        options.corpora, model=options.model, types=options.types, stages=options.stages, **coding_options(options)
+    )
+    if options.json:
+        print(json.dumps(scores, indent=2))
+    else:
+        console = console_on(sys.stdout)
+        for part in _tables(scores):
+            console.print(part, "")
+    return 1 if scores["notes_missing"] else 0
+
+
+def _percent(value: float | None) -> str:
+    return "-" if value is None else f"{100 * value:.1f}"
+
+
+def _tables(scores: dict[str, Any]) -> Iterator[RenderableType]:
+    level = scores.get("note_level", {})
+    table = table_of(f"{scores['notes']} notes", "Precision", "Recall", "F1", "95% interval", "Labels")
+    for name, row in (scores | level).items():
+        if isinstance(row, dict) and "gold" in row:
+            figures = (_percent(row[key]) for key in ("precision", "recall", "f1"))
+            table.add_row(
+                _NAMES.get(name, name),
+                *figures,
+                " to ".join(map(_percent, scores["intervals"].get(name, []))),
+                str(row["gold"]),
+            )
+    if "discontinuous_recall" in scores:
+        table.add_row("discontinuous, every fragment touched", "", _percent(scores["discontinuous_recall"]))
+    yield table
+    if level:
+        yield _note_level(level)
+    for name, rows in scores.get("stages", {}).items():
+        table = table_of(*_STAGES[name])
+        for stage, value in rows.items():
+            table.add_row(stage.replace("_", " "), _percent(value))
+        yield table
+    for kind, mistakes in scores.get("errors", {}).items():
+        table = table_of("Code", f"Most often {kind}", "Notes", "Example")
+        for own in mistakes:
+            example = own["examples"][0]
+            quote = plain(": ".join(filter(None, (example["note"], example["sentence"]))))
+            table.add_row(
+                plain(own["code"]), plain(own["name"] or "not in the knowledge base"), str(own["count"]), quote
+            )
+        if mistakes:
+            yield table
+
+
+def _note_level(level: dict[str, Any]) -> RenderableType:
+    table = table_of("Note-level codes", "")
+    for name in ("micro_f1", "macro_f1_per_code", "macro_f1_harmonic", "map", "auc"):
+        table.add_row(_NAMES[name], _percent(level[name]))
+    for rank, value in level["precision_at"].items():
+        table.add_row(f"precision at {rank}", _percent(value))
+    for name, which in (("calibration_error", "all scored"), ("calibration_error_chosen", "reported")):
+        table.add_row(f"calibration error, {which} codes", "-" if level[name] is None else f"{level[name]:.3f}")
+    return table

@@ -1,0 +1,39 @@
+"""The `shallowcode` command."""
+
+import logging
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from shallowcode.cli import code, evaluate, kb, train
+from shallowcode.errors import ShallowcodeError
+
+log = logging.getLogger("shallowcode")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 1 some notes failed, 2 a wrong call or unusable input."""
+    parser = ArgumentParser(prog="shallowcode", description="Find the medical facts in clinical notes and code them.")
+    parser.add_argument("--version", action="version", version=f"shallowcode {version('shallowcode')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (code, train, evaluate, kb):
+        command.add_to(commands.add_parser)
+    options = parser.parse_args(arguments)
+
+    handler = logging.StreamHandler(sys.stderr)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        return int(options.run(options))
+    except ShallowcodeError as error:
+        log.error("shallowcode: %s", error)
+        return 2
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        log.removeHandler(handler)

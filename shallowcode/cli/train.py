@@ -1,0 +1,42 @@
+"""`shallowcode train`."""
+
+from argparse import BooleanOptionalAction, Namespace
+
+import shallowcode
+from shallowcode.cli.options import AddParser, add_kb, add_types
+
+
+def add_to(add_parser: AddParser) -> None:
+    parser = add_parser(
+        "train", help="train or adapt a model", description="Train a model on labelled notes, or adapt one."
+    )
+    parser.add_argument(
+        "corpora", nargs="+", metavar="CORPUS", help="JSON Lines, PubTator, BioCreative table or CodiEsp split"
+    )
+    add_kb(parser)
+    parser.add_argument(
+        "--from", dest="from_model", metavar="NAME|DIR", help="adapt this model instead of training anew"
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="the model's folder")
+    parser.add_argument("--dev", metavar="CORPUS", help="notes to make choices on (default: cross-validation)")
+    add_types(parser)
+    levels = ("span", "sentence", "document")
+    parser.add_argument(
+        "--labels", choices=levels, type=str.lower, help="use no finer labels (default: each note's finest)"
+    )
+    parser.add_argument(
+        "--guidelines", action=BooleanOptionalAction, help="apply ICD-10-CM's (default: if that scores higher)"
+    )
+    parser.add_argument("--spacy", metavar="PIPELINE", help="add part-of-speech features from this spaCy pipeline")
+    parser.add_argument("--seed", type=int, default=0, help="for the folds and the trees (default: 0)")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> int:
+    names = ("out", "kb", "dev", "types", "labels", "from_model", "guidelines", "spacy", "seed")
+    card = shallowcode.train(options.corpora, **{name: getattr(options, name) for name in names})
+    where = "On the development notes" if options.dev else "Cross-validated"
+    print(f"Wrote {options.out} from {card['notes']} notes.")
+    print(f"{where}: facts F1 {100 * card['scores']['facts_f1']:.1f}, codes F1 {100 * card['scores']['codes_f1']:.1f}.")
+    print(card["notice"])
+    return 0

@@ -1,0 +1,70 @@
+"""Micro-averaged precision, recall and F1 of codes, concepts and mentions, with bootstrap intervals."""
+
+from collections.abc import Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from shallowcode.evaluation.items import Mention, Pair, Spelling, mentions
+
+_RESAMPLES = 1000
+
+# For each note: what its labels hold, and what was found.
+Compared = Sequence[tuple[Set[Any], Set[Any]]]
+
+
+def prf(compared: Compared) -> dict[str, float]:
+    hits, wanted, found = _counts(compared).sum(axis=0).tolist()
+    return {
+        "precision": round(hits / max(1, found), 4),
+        "recall": round(hits / max(1, wanted), 4),
+        "f1": round(2 * hits / max(1, wanted + found), 4),
+        "gold": wanted,
+    }
+
+
+def interval(compared: Compared) -> list[float]:
+    """The middle 95% of F1 over resamples of the notes."""
+    counts, random = _counts(compared), np.random.default_rng(0)
+    totals = np.array([counts[random.integers(len(counts), size=len(counts))].sum(axis=0) for _ in range(_RESAMPLES)])
+    f1 = 2 * totals[:, 0] / (totals[:, 1] + totals[:, 2]).clip(min=1)
+    return [round(float(value), 4) for value in np.percentile(f1, [2.5, 97.5])]
+
+
+def _counts(compared: Compared) -> Any:
+    return np.array([(len(wanted & found), len(wanted), len(found)) for wanted, found in compared]).reshape(-1, 3)
+
+
+def measures(pairs: Sequence[Pair], spelling: Spelling) -> dict[str, Any]:
+    """Each measure that the labels allow."""
+    codes = [
+        (spelling.codes(note.codes), {spelling(code.code) for code in result.codes})
+        for note, result, _ in pairs
+        if note.codes is not None
+    ]
+    facts = [
+        (mentions(note, note.facts, spelling), mentions(note, result.facts, spelling))
+        for note, result, _ in pairs
+        if note.facts is not None
+    ]
+    spanned = all(mention.spans for wanted, _ in facts for mention in wanted)
+    split = [
+        ({m for m in wanted if len(m.spans) > 1}, {m for m in found if len(m.spans) > 1}) for wanted, found in facts
+    ]
+    levels: dict[str, Compared] = {
+        "codes": codes,
+        "categories": [({code[:3] for code in wanted}, {code[:3] for code in found}) for wanted, found in codes],
+        "concepts": [({m.code for m in wanted}, {m.code for m in found}) for wanted, found in facts],
+        "mentions": facts if spanned else [],
+        "discontinuous": split,
+    }
+    levels = {name: compared for name, compared in levels.items() if any(wanted for wanted, _ in compared)}
+    scores: dict[str, Any] = {name: prf(compared) for name, compared in levels.items()}
+    if "discontinuous" in levels:
+        touched = [any(_touches(other, mention) for other in found) for wanted, found in split for mention in wanted]
+        scores["discontinuous_recall"] = round(sum(touched) / len(touched), 4)
+    return scores | {"intervals": {name: interval(compared) for name, compared in levels.items()}}
+
+
+def _touches(found: Mention, wanted: Mention) -> bool:
+    return found.code == wanted.code and all(any(a < d and c < b for a, b in found.spans) for c, d in wanted.spans)

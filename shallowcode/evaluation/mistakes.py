@@ -1,0 +1,58 @@
+"""The commonest missed and false codes, each with sentences to look at."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from shallowcode.evaluation.items import Spelling
+from shallowcode.evaluation.note_level import Ranking
+from shallowcode.records import Span
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.text.sentences import paragraphs, sentences
+
+_CODES = 10
+_EXAMPLES = 2
+_LONGEST = 300
+
+
+def commonest_mistakes(rankings: Sequence[Ranking], spelling: Spelling, terminology: Terminology) -> dict[str, Any]:
+    found = {}
+    for kind in ("missed", "false"):
+        notes: defaultdict[str, list[Ranking]] = defaultdict(list)
+        for own in rankings:
+            for code in own.wanted - own.chosen if kind == "missed" else own.chosen - own.wanted:
+                notes[code].append(own)
+        commonest = sorted(notes, key=lambda code: (-len(notes[code]), code))[:_CODES]
+        found[kind] = [_mistake(code, notes[code], spelling, terminology) for code in commonest]
+    return found
+
+
+def _mistake(code: str, notes: Sequence[Ranking], spelling: Spelling, terminology: Terminology) -> dict[str, Any]:
+    concept = None if (at := terminology.find(code)) is None else terminology.concepts[at]
+    examples = [
+        {"note": own.pair.note.id, "sentence": _sentence(code, own, spelling)} for own in notes[: 5 * _EXAMPLES]
+    ]
+    return {
+        "code": concept.code if concept else code,
+        "name": concept.name if concept else None,
+        "count": len(notes),
+        "examples": sorted(examples, key=lambda example: example["sentence"] is None)[:_EXAMPLES],
+    }
+
+
+def _sentence(code: str, ranking: Ranking, spelling: Spelling) -> str | None:
+    """Where a label puts the code, or else its best evidence does. A note label has no place of its own."""
+    note, _, ranked = ranking.pair
+    places: list[Span] = [
+        label.sentence or _sentence_at(note.text, label.spans[0])
+        for label in note.facts or ()
+        if spelling(label.code) == code and (label.spans or label.sentence)
+    ]
+    evidence = [own.fact for c in ranked.codes if spelling(c.code) == code for own in c.evidence]
+    facts = [fact for at, fact in enumerate(ranked.facts) if at in evidence or spelling(fact.code) == code]
+    places += [fact.sentence for fact in sorted(facts, key=lambda fact: -fact.score)]
+    return " ".join(note.text[slice(*places[0])][:_LONGEST].split()) if places else None
+
+
+def _sentence_at(text: str, span: Span) -> Span:
+    return next((own for part in paragraphs(text) for own in sentences(text, part) if own[1] > span[0]), span)

@@ -1,0 +1,107 @@
+"""Measures of the ranked codes of whole notes."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shallowcode.arrays import Array
+from shallowcode.evaluation.items import Pair, Spelling
+from shallowcode.evaluation.measures import prf
+
+log = logging.getLogger(__name__)
+
+_RANKS = (1, 5, 8, 15)
+_BINS = 10
+
+
+class Ranking(NamedTuple):
+    """One note's labelled codes, its chosen codes, and the score of every code that it was offered, best first."""
+
+    pair: Pair
+    wanted: set[str]
+    chosen: set[str]
+    scores: dict[str, float]
+
+
+def rankings_of(pairs: Sequence[Pair], spelling: Spelling) -> list[Ranking]:
+    """Against the notes' `codes` or, in a corpus without any, the codes of wholly labelled notes' present facts."""
+    billed = any(pair.note.codes is not None for pair in pairs)
+    found = []
+    for pair in pairs:
+        labels = pair.note.codes if billed else pair.note.facts if pair.note.labelled is None else None
+        if labels is not None:
+            wanted = spelling.codes(label for label in labels if label.status in (None, "present"))
+            scores = {spelling(code.code): code.score for code in pair.ranked.codes}
+            found.append(Ranking(pair, wanted, {spelling(code.code) for code in pair.result.codes}, scores))
+    return found
+
+
+def note_level(rankings: Sequence[Ranking], seen: Set[str]) -> dict[str, Any]:
+    """`seen` holds the codes that training had labels for."""
+    scores = np.array([score for own in rankings for score in own.scores.values()])
+    right = np.array([code in own.wanted for own in rankings for code in own.scores], bool)
+    chosen = np.array([code in own.chosen for own in rankings for code in own.scores], bool)
+    if np.isnan(scores).any() or (len(scores) > 1 and np.ptp(scores) == 0):
+        fault = "Some scores are NaN" if np.isnan(scores).any() else "All scores are the same"
+        log.warning("%s, so ranking and calibration measures mean nothing", fault)
+        scores = np.nan_to_num(scores)
+    missed = sum(len(own.wanted - own.scores.keys()) for own in rankings)
+    codes = len({code for own in rankings for code in (*own.wanted, *own.scores)})
+    return {
+        "micro_f1": prf([(own.wanted, own.chosen) for own in rankings])["f1"],
+        **_macro(rankings),
+        "precision_at": {
+            str(k): _mean([len(own.wanted & set(list(own.scores)[:k])) / k for own in rankings]) for k in _RANKS
+        },
+        "map": _mean([_average_precision(own) for own in rankings if own.wanted]),
+        "auc": _auc(scores, right, missed, codes * len(rankings) - len(scores) - missed),
+        "calibration_error": calibration_error(scores, right),
+        "calibration_error_chosen": calibration_error(scores[chosen], right[chosen]),
+        "seen": prf([(own.wanted & seen, own.chosen & seen) for own in rankings]),
+        "unseen": prf([(own.wanted - seen, own.chosen - seen) for own in rankings]),
+    }
+
+
+def _mean(values: Sequence[float]) -> float:
+    return round(sum(values) / max(1, len(values)), 4)
+
+
+def _macro(rankings: Sequence[Ranking]) -> dict[str, float]:
+    """Both average over the codes in the labels: Edin et al. (2023) each code's F1, older work P and R apart."""
+    wanted = Counter(code for own in rankings for code in own.wanted)
+    chosen = Counter(code for own in rankings for code in own.chosen)
+    hits = Counter(code for own in rankings for code in own.wanted & own.chosen)
+    precision = np.mean([hits[code] / max(1, chosen[code]) for code in wanted])
+    recall = np.mean([hits[code] / wanted[code] for code in wanted])
+    return {
+        "macro_f1_per_code": _mean([2 * hits[code] / (wanted[code] + chosen[code]) for code in wanted]),
+        "macro_f1_harmonic": round(float(2 * precision * recall / max(precision + recall, 1e-12)), 4),
+    }
+
+
+def _average_precision(ranking: Ranking) -> float:
+    ranks = [rank for rank, code in enumerate(ranking.scores, 1) if code in ranking.wanted]
+    return sum(hits / rank for hits, rank in enumerate(ranks, 1)) / len(ranking.wanted)
+
+
+def _auc(scores: Array, right: Array, missed: int, others: int) -> float | None:
+    """Micro ROC AUC over all notes by all codes in labels or results. A code that was not offered ranks last."""
+    from sklearn.metrics import roc_auc_score
+
+    if not (right.sum() + missed and (~right).sum() + others):
+        return None
+    weights = np.append(np.ones(len(scores)), [missed, others])
+    return round(
+        float(roc_auc_score(np.append(right, [True, False]), np.append(scores, [-1, -1]), sample_weight=weights)), 4
+    )
+
+
+def calibration_error(scores: Array, right: Array) -> float | None:
+    """Expected calibration error over ten equal bins."""
+    if not len(scores):
+        return None
+    bins = np.minimum(scores * _BINS, _BINS - 1).astype(np.int64)
+    return round(float(abs(np.bincount(bins, scores - right)).sum() / len(scores)), 4)

@@ -1,0 +1,84 @@
+"""A coded note as tables to read."""
+
+import re
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from shallowcode.records import Code, CodedNote, Explanation, Fact, Span
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_MOST_QUOTES = 3
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Users' text on one line, with nothing in it that a terminal or rich would act on."""
+    return Text(_CONTROL.sub("\ufffd", " ".join(text.split())), style=style)
+
+
+def table_of(*headers: str) -> Table:
+    columns = (Column(header, overflow="fold", no_wrap=header in ("Code", "Score")) for header in headers)
+    return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+
+
+def report(note: CodedNote, text: str) -> Iterator[RenderableType]:
+    """The codes with their evidence and flags, then the facts. `text` is the note's."""
+    yield plain(f"Note {note.id}", "bold")
+    if note.error is not None or not note.facts:
+        yield plain(f"Not coded: {note.error}" if note.error else "Nothing found.")
+        return
+    codes = table_of("Code", "Name", "Score", "Evidence")
+    for code in note.codes:
+        codes.add_row(plain(code.code, "bold"), _with_flags(code), f"{code.score:.2f}", _evidence(code, text))
+    yield codes if note.codes else Text("No codes.")
+    yield Text("\nFacts", style="bold")
+    facts = table_of("Code", "Name", "Score", "Words", "Status")
+    for fact in note.facts:
+        facts.add_row(plain(fact.code), plain(fact.name), f"{fact.score:.2f}", _quote(fact.spans, text), _status(fact))
+    yield facts
+    for fact in note.facts:
+        if fact.explanation:
+            yield Text("\n") + plain(fact.code, "bold") + Text(" ") + _quote(fact.spans, text)
+            yield from (Text("  ") + plain(line) for line in _reasons(fact.explanation))
+
+
+def _quote(spans: tuple[Span, ...], text: str) -> Text:
+    return plain(" … ".join(text[start:end] for start, end in spans))
+
+
+def _evidence(code: Code, text: str) -> Text:
+    quotes = list({(quote := _quote(own.spans, text)).plain.lower(): quote for own in code.evidence}.values())
+    more = [Text(f"and {len(quotes) - _MOST_QUOTES} more", style="dim")] if len(quotes) > _MOST_QUOTES else []
+    return Text("; ").join([*quotes[:_MOST_QUOTES], *more])
+
+
+def _with_flags(code: Code) -> Text:
+    marks = (
+        "?" if flag.kind == "question" else "!" if flag.kind in ("excludes1", "code_first") else "·"
+        for flag in code.flags
+    )
+    flags = (
+        plain(f"{mark} {flag.message} ({flag.guideline})", "dim") for mark, flag in zip(marks, code.flags, strict=True)
+    )
+    return Text("\n").join([plain(code.name), *flags])
+
+
+def _status(fact: Fact) -> str:
+    marks = [
+        fact.status != "present" and fact.status,
+        fact.subject == "family" and "family",
+        fact.historical and "past",
+    ]
+    return ", ".join(mark for mark in marks if mark) or "present"
+
+
+def _reasons(explanation: Explanation) -> Iterator[str]:
+    yield f'description: "{explanation.description}"'
+    for part in explanation.features:
+        value = "unknown" if part.value is None else f"{part.value:g}"
+        yield f"{part.classifier} classifier: {part.feature} = {value} ({part.weight:+.2f})"
+    yield from (f"overruled by the {r.by}: {r.code} {r.name} ({r.score:.2f})" for r in explanation.overruled)
+    yield from (f"cue for {cue}" for cue in explanation.cues)
