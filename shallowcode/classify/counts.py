@@ -29,7 +29,7 @@ class Counts(NamedTuple):
     notes: Array
 
     def columns(self, table: Table, base_rate: float) -> dict[str, Array]:
-        columns = {}
+        columns: dict[str, Array] = {}
         for name, keys in table.keys.items():
             wanted = mix(stable_hash(name), keys.hashes)
             at = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
@@ -40,7 +40,8 @@ class Counts(NamedTuple):
 
 def count(table: Table, examples: Examples, base_rate: float) -> tuple[Counts, dict[str, Array]]:
     """The counts over all folds, and each row's columns from the folds other than its own."""
-    kept_keys, kept_notes, columns = [np.zeros(1, np.int64)], [np.zeros((1, 2), np.int32)], {}
+    kept_keys, kept_notes = [np.zeros(1, np.int64)], [np.zeros((1, 2), np.int32)]
+    columns: dict[str, Array] = {}
     for name, keys in table.keys.items():
         row = np.arange(table.size) if keys.rows is None else keys.rows
         distinct, key = np.unique(mix(stable_hash(name), keys.hashes), return_inverse=True)

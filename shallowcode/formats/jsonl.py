@@ -80,7 +80,7 @@ def _note(record: dict[str, Any], note_id: str, where: str, *, labels: bool) -> 
         first = error.errors()[0]
         raise ShallowcodeError(f"{where}: {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
     facts, codes = (
-        None if own is None else tuple(Label(**dict(label) | {"spans": label.spans or ()}) for label in own)
+        None if own is None else tuple(Label(**label.model_dump(exclude_none=True)) for label in own)
         for own in (given.facts, given.codes)
     )
     return Note(note_id, text, meta=meta, facts=facts, codes=codes, labelled=given.labelled)

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +46,8 @@ class Labelled(NamedTuple):
         return np.array([(len(a & b), len(a) + len(b)) for a, b in zip(found, wanted, strict=True)]).reshape(-1, 2)
 
 
-class Prepared(NamedTuple):
+@dataclass(frozen=True)
+class Prepared:
     """All that training needs before it fits a classifier."""
 
     index: Index
@@ -69,7 +70,7 @@ class Workshop:
         """Even folds that do not depend on the notes' order. Copies of a text share one."""
         hashes = np.array([stable_hash(f"{self.settings.seed} {own.note.text}") for own in labels])
         fold = np.unique(hashes, return_inverse=True)[1] % self.settings.folds
-        return [[labels[at] for at in np.flatnonzero(fold == number)] for number in np.unique(fold)]
+        return [[labels[at] for at in np.flatnonzero(fold == number).tolist()] for number in np.unique(fold)]
 
     def prepare(
         self, folds: Sequence[Sequence[Labels]], dev: Sequence[Labels], former: Prepared | None = None
@@ -87,7 +88,7 @@ class Workshop:
         mentions = [*self.inherited, *(mention for found in by_fold for mention in found)]
         if former and list(former.mentions) == mentions:
             pairs = zip((fold.candidates for fold in former.folds), folds, strict=True)
-            return former._replace(folds=[Labelled(found, truth_of(found, own), own) for found, own in pairs])
+            return replace(former, folds=[Labelled(found, truth_of(found, own), own) for found, own in pairs])
 
         log.info("Indexing the descriptions and %d mentions", len(mentions))
         folder = Path(tempfile.mkdtemp(dir=self.scratch))

@@ -47,7 +47,7 @@ class Labels(NamedTuple):
 
     @property
     def concepts(self) -> set[int]:
-        return {label.concept for label in (*self.mentions, *self.bags)}
+        return {mention.concept for mention in self.mentions} | {bag.concept for bag in self.bags}
 
 
 def at_level(note: Note, level: str | None) -> Note | None:

@@ -124,12 +124,9 @@ def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Man
     mentions = mentions_in(index.terminology)
     if lexicon:
         index = _with_names(index, mentions, manifest.version, lexicon)
-    classifiers = Classifiers(
-        manifest.settings,
-        *(Classifier.load(folder, name) for name in _CLASSIFIERS),  # type: ignore[arg-type]
-        refinements=_load_steps(manifest.facts, folder),
-        threshold=manifest.facts.threshold,
-    )
+    match, overlap, boundary = (Classifier.load(folder, name) for name in _CLASSIFIERS)
+    steps = _load_steps(manifest.facts, folder)
+    classifiers = Classifiers(manifest.settings, match, overlap, boundary, steps, manifest.facts.threshold)
     selector = Selector(manifest.guidelines, _load_steps(manifest.codes, folder), manifest.codes.threshold)
     seen = frozenset(index.terminology.position[system, code] for system, code in labels["seen"])
     return Model(index, mentions, classifiers, selector, seen), manifest

@@ -96,12 +96,10 @@ class Index:
     def load(cls, folder: Path, recipe: Recipe) -> Self:
         words = json.loads((folder / "words.json").read_text(encoding="utf-8"))
         columns: dict[str, list[Any]] = words["concepts"]
-        concepts = (
-            Concept(
-                **{name: tuple(v) if type(v) is list else v for name, v in zip(columns, row, strict=True) if v != []}
-            )
-            for row in zip(*columns.values(), strict=True)
-        )
+        for name, column in columns.items():
+            if column and isinstance(column[0], list):
+                columns[name] = list(map(tuple, column))
+        concepts = (Concept(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True))
         return cls(
             Terminology(concepts, words["releases"]),
             recipe,

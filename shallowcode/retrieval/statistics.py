@@ -49,7 +49,7 @@ def compute(catalogue: Catalogue, mentioned: Array) -> tuple[Postings, Statistic
     # In single precision and in Lucene's order of operations, so that ties fall the same way.
     idf = np.log(1 + (alive.sum() - frequency + 0.5) / (frequency + 0.5)).astype(np.float32)
     lengths = np.diff(descriptions.starts)
-    k1, b, mean_length = np.float32([recipe.k1, recipe.b, kept.sum() / max(1, alive.sum())])  # type: ignore[arg-type, misc]
+    k1, b, mean_length = map(np.float32, (recipe.k1, recipe.b, kept.sum() / max(1, alive.sum())))
     length_factor = 1 / (k1 * ((1 - b) + b * np.arange(1, lengths.max() + 1, dtype=np.float32) / mean_length))
 
     description = owners(descriptions.starts)

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from functools import cache
-from os.path import commonprefix
 
 import numpy as np
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from shallowcode.arrays import stable_hash
 from shallowcode.resources import kb_rows
@@ -93,5 +92,5 @@ def _is_derived(stem: str, other: str) -> bool:
     shorter, longer = sorted((len(stem), len(other)))
     if longer - shorter > 4 or stem == other:
         return False
-    shared = len(commonprefix([stem, other]))
+    shared = Prefix.similarity(stem, other)
     return shared >= max(_ROOT_LETTERS, longer - 4, shorter - (shared >= 5) - (shared >= 7))

@@ -94,7 +94,7 @@ def _default_child(title: str, children: Sequence[Element]) -> Element | None:
     if len(children) == 1:
         return children[0]
     own = set(essential_words(title))
-    ranked = []
+    ranked: list[tuple[bool, int, bool, int, int, Element]] = []
     for child in children:
         name = _text(child, "desc")
         words = set(essential_words(name))

@@ -10,7 +10,8 @@ _SILENT = re.compile(
     ,\ (?:[\w-]+\ ){0,2}(?:unspecified|not\ specified)(?=,|$)
     | ,?\ (?:without|not\ (?:specified|stated|intractable)|unspecified\ (?:as|whether))\b(?:(?!\ with\b)[^,])*
     | ,?\ (?:not\ elsewhere\ classified|not\ otherwise\ specified|uncomplicated)
-    | \b(?:of\ )?unspecified\ (?:sites?|parts?|side|type|severity|cause|origin|degree|organism|trimester|extent|duration)\b
+    | \b(?:of\ )?unspecified
+      \ (?:sites?|parts?|side|type|severity|cause|origin|degree|organism|trimester|extent|duration)\b
     | \b(?:unspecified|NOS|NEC)\b
     """,
     re.VERBOSE | re.IGNORECASE,

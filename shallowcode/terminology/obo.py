@@ -29,7 +29,7 @@ def read_obo(path: Path, lines: list[str], *, system: str | None = None) -> Term
             tag, value = line.split(":", 1)
             stanza[tag.strip().lower()].append(value.strip())
 
-    replaced = defaultdict(list)
+    replaced: Stanza = defaultdict(list)
     live = []
     for number, term in terms:
         if not term["id"]:

@@ -44,7 +44,8 @@ class Rules:
         """From left to right, the longest cue at each place. An answer counts only where nothing follows it."""
         forms, start = _forms(tokens), 0
         while start < len(forms):
-            end, found = start + 1, []
+            end = start + 1
+            found: list[Cue] = []
             while end <= len(forms) and forms[start:end] in self._prefixes:
                 rules = self._by_forms.get(forms[start:end], [])
                 answers = [rule for rule in rules if rule.reach == "answer" and _closes(tokens, start, end)]
