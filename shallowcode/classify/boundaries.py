@@ -18,6 +18,8 @@ from shallowcode.text.words import BREAK, CONTENT
 
 _REACH = 5
 LEAD_IN, BEFORE, MATCHED, BETWEEN, AFTER = range(5)
+# By place, the score at which a token is held. The alignment stands unless the classifier is fairly sure.
+_LEAST = np.array([0.5, 0.5, 0.3, 0.6, 0.5])
 
 
 class Surroundings(NamedTuple):
@@ -85,6 +87,7 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
         "path_claimed": along(others),
         "path_likeness": along(likeness),
         "claimed": others,
+        "path_links": along((tokens.link[token] > 0).astype(np.int64)),
         "agreement": _agreement(candidates, row, token),
         "near_in_code": _near_in_code(candidates, around),
         "echoed": _echoed(candidates, row, token),
@@ -160,7 +163,8 @@ def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[i
     rows, starts = np.unique(around.cluster, return_index=True)
     found = {}
     for row, a, b in zip(rows.tolist(), starts, [*starts[1:], len(scores)], strict=False):
-        token, place, held = around.token[a:b], around.place[a:b], scores[a:b] >= 0.5
+        token, place = around.token[a:b], around.place[a:b]
+        held = scores[a:b] >= _LEAST[place]
         if not held[place == MATCHED].any():
             held |= place == MATCHED
         held[place == AFTER] = np.logical_and.accumulate(held[place == AFTER])

@@ -12,7 +12,7 @@ from shallowcode.arrays import Array, highest, mix, ranges, sums
 from shallowcode.classify.candidates import Candidates
 from shallowcode.classify.similarity import similarity_features
 from shallowcode.classify.table import Keys, Table
-from shallowcode.text.words import CONTENT, STOP
+from shallowcode.text.words import BREAK, CONTENT, STOP
 
 
 def match_features(candidates: Candidates, families: Collection[str]) -> Table:
@@ -20,6 +20,7 @@ def match_features(candidates: Candidates, families: Collection[str]) -> Table:
     table = (
         similarity_features(candidates, families)
         | _alignment(candidates, *gap)
+        | _lists(candidates, *gap)
         | _lexical(candidates, *gap)
         | _context(candidates)
         | _priors(candidates)
@@ -77,6 +78,32 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
         "alignment.cluster_size": clusters.size,
     }
     return Table(size, columns)
+
+
+def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
+    """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip"."""
+    tokens, size = candidates.batch.tokens, len(candidates)
+    telling = (tokens.kind[gap_token] != STOP) | (tokens.link[gap_token] > 0)
+    opens = (np.diff(gap_token, prepend=-2) != 1) | (np.diff(gap_row, prepend=-1) != 0)
+    row, token, gap = gap_row[telling], gap_token[telling], np.cumsum(opens)[telling]
+    _, first, gap = np.unique(gap, return_index=True, return_inverse=True)
+    last = np.append(first[1:], len(gap))[: len(first)] - 1
+    link, owner = tokens.link[token], row[first]
+    words = np.bincount(gap, tokens.kind[token] == CONTENT, len(first))
+    breaks = np.bincount(gap, (tokens.kind[token] == BREAK) & (link == 0), len(first))
+    strongest = highest(gap, link, len(first))
+    listed = (words > 0) & (breaks == 0) & ((link[first] > 0) | (link[last] > 0))
+    columns = {
+        "alignment.link_after": highest(owner, link[first] * (words > 0), size),
+        "alignment.link_before": highest(owner, link[last] * (words > 0), size),
+        "alignment.links": np.bincount(row, link > 0, size),
+        "alignment.listed": highest(owner, listed * strongest, size),
+        "alignment.unlisted_words": np.bincount(owner, words * ~listed, size),
+        "alignment.unlisted_breaks": np.bincount(row, (tokens.kind[token] == BREAK) & ~listed[gap], size),
+        "alignment.item_words": highest(owner, words / np.bincount(gap, link > 0, len(first)).clip(min=1), size),
+    }
+    shape = sums(owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size)
+    return Table(size, columns, {"alignment.gap_shape": Keys(shape)})
 
 
 def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array, highest, mix, ranges, sums
+from shallowcode.arrays import Array, bit_ends, highest, mix, ranges, sums
 from shallowcode.classify.candidates import Candidates
 from shallowcode.classify.table import Keys, Table
 from shallowcode.terminology.hierarchy import ANCESTOR, CO_PARENT, DESCENDANT, SAME, SIBLING, UNRELATED, relations
@@ -97,12 +97,21 @@ def overlap_features(
             columns[f"overlap.{short}_over_strongest"] = values[rows] - values[other[strongest]]
     columns["overlap.strongest"] = rivals.overlap[strongest]
     columns["hierarchy.strongest"] = rivals.relation[strongest]
+    columns["overlap.parallel"] = highest(one, scores[other] * _is_parallel(candidates, rivals), size)
     columns["overlap.own_words"] = _own_words(candidates, rivals, scores)[rows]
     return rows, (table | Table(size, keys=_conjunctions(candidates, rivals, one))).only(families)
 
 
 def _odds(scores: Array) -> Array:
     return np.log((scores + 1e-6) / (1 - scores + 1e-6))
+
+
+def _is_parallel(candidates: Candidates, rivals: Rivals) -> Array:
+    """Whether the two share all their first or last words, and the rival's others lie in the cluster's gap."""
+    mine, theirs = candidates.clusters.mask[rivals.one], candidates.clusters.mask[rivals.other]
+    crossing = rivals.overlap == CROSSES
+    shared, own, other = (bit_ends(np.where(crossing, m, 1)) for m in (mine & theirs, mine & ~theirs, theirs & ~mine))
+    return crossing & (((shared[1] < other[0]) & (other[1] < own[0])) | ((own[1] < other[0]) & (other[1] < shared[0])))
 
 
 def _own_words(candidates: Candidates, rivals: Rivals, scores: Array) -> Array:

@@ -13,11 +13,16 @@ from shallowcode.text.passages import Passage, passages
 from shallowcode.text.tagging import Tagger
 from shallowcode.text.words import BREAK, CONTENT, Word
 
+LINKS = {",": 1, "and": 2, "or": 2, "&": 2, "nor": 2, "/": 3}
+
 _MEMORY = 100_000
 
 
 class Tokens(NamedTuple):
-    """Every token. `term` is -1 where no description holds the word; `stem`, `form` and `tag` are hashes."""
+    """Every token. `term` is -1 where no description holds the word; `stem`, `form` and `tag` are hashes.
+
+    `link` is 0, or tells which of `LINKS` a token is, which may join the items of a list.
+    """
 
     start: Array
     end: Array
@@ -30,12 +35,14 @@ class Tokens(NamedTuple):
     expanded: Array
     misspelt: Array
     breaks_before: Array
+    link: Array
 
 
 class Content(NamedTuple):
     """The content words, which are all that is searched and aligned, with where each passage's start.
 
     `stand_in` and `worth` are (words, `STAND_INS`) arrays: the other terms that a word may match, padded with -1.
+    `linked` says whether a list's "and" or comma stands between a word and the one before it.
     """
 
     starts: Array
@@ -43,6 +50,7 @@ class Content(NamedTuple):
     term: Array
     stand_in: Array
     worth: Array
+    linked: Array
 
 
 @dataclass(frozen=True)
@@ -94,10 +102,12 @@ class Encoder:
             expanded=np.array([token.expanded for token in every], np.int64),
             misspelt=misspelt,
             breaks_before=np.cumsum(kind == BREAK),
+            link=np.array([LINKS.get(word.form, 0) for word in rows], np.int64)[row],
         )
         token = np.flatnonzero(kind == CONTENT)
         stand_in, percent = (np.ascontiguousarray(table[row[token], first::2]) for first in (6, 7))
-        content = Content(np.searchsorted(token, token_starts), token, term[token], stand_in, percent / 100)
+        linked = np.diff(np.cumsum(tokens.link > 0)[token], prepend=0) > 0
+        content = Content(np.searchsorted(token, token_starts), token, term[token], stand_in, percent / 100, linked)
         section = np.array([stable_hash(passage.lead_in or passage.section or "") for passage in flat], np.int64)
         stems = np.array([word.stem for word in rows], object)[row]
         return Batch(texts, flat, note, token_starts, section, tokens, content, stems)

@@ -8,7 +8,7 @@ from shallowcode.arrays import Array, kernel
 from shallowcode.retrieval.batch import Content
 from shallowcode.retrieval.catalogue import Descriptions
 from shallowcode.retrieval.index import Index
-from shallowcode.retrieval.windows import Hits, Retriever, window_queries, word_queries
+from shallowcode.retrieval.windows import Hits, Retriever, list_queries, window_queries, word_queries
 
 
 class Ranking(NamedTuple):
@@ -31,8 +31,9 @@ class Retrieved(NamedTuple):
 
 
 class _Found(NamedTuple):
-    """The hits of the query that each content word starts."""
+    """The hits of one kind of query. Passage `p` asked the rows `query[starts[p]:starts[p + 1]]`."""
 
+    starts: Array
     query: Array
     hits: Hits
 
@@ -40,10 +41,11 @@ class _Found(NamedTuple):
 def retrieve(content: Content, index: Index, retriever: Retriever, ranking: Ranking | None = None) -> Retrieved:
     recipe = index.recipe
     ranking = ranking or Ranking(True, recipe.redundancy_penalty, recipe.least_inclusion, recipe.descriptions_per_code)
-    (windows, window), (words, word) = window_queries(content), word_queries(content)
-    found = (
-        _Found(window, retriever.search(windows, recipe.hits_per_window)),
-        _Found(word, retriever.search(words, recipe.hits_per_word)),
+    kinds = (window_queries, word_queries, list_queries)
+    limits = (recipe.hits_per_window, recipe.hits_per_word, recipe.hits_per_list)
+    found = tuple(
+        _Found(asked.starts, asked.query, retriever.search(asked.terms, limit))
+        for asked, limit in zip((kind(content) for kind in kinds), limits, strict=True)
     )
     sizes = (len(index.stems), len(index.terminology.concepts))
     rows = _rerank(content, found, index.descriptions, index.statistics.weight, ranking, sizes)
@@ -75,12 +77,14 @@ def _set_worth(content: Content, first: int, end: int, worth: Array) -> None:
 
 
 @kernel
-def _pool(found: tuple[_Found, _Found], first: int, end: int, best: Array) -> Array:
+def _pool(found: tuple[_Found, ...], passage: int, best: Array) -> Array:
     """The descriptions that a passage's queries found; `best` takes each one's highest score."""
-    pooled = np.empty((end - first) * (found[0].hits.score.shape[1] + found[1].hits.score.shape[1]), np.int64)
-    size = 0
-    for query, hits in found:
-        for row in query[first:end]:
+    room = 0
+    for starts, _, hits in found:
+        room += (starts[passage + 1] - starts[passage]) * hits.score.shape[1]
+    pooled, size = np.empty(room, np.int64), 0
+    for starts, query, hits in found:
+        for row in query[starts[passage] : starts[passage + 1]]:
             for rank in range(hits.description.shape[1]):
                 description = hits.description[row, rank]
                 if description < 0:
@@ -120,7 +124,7 @@ def _rank_codes(
 @kernel
 def _rerank(
     content: Content,
-    found: tuple[_Found, _Found],
+    found: tuple[_Found, ...],
     descriptions: Descriptions,
     weight: Array,
     ranking: Ranking,
@@ -134,7 +138,7 @@ def _rerank(
     for passage in range(len(content.starts) - 1):
         first, end = content.starts[passage], content.starts[passage + 1]
         _set_worth(content, first, end, worth)
-        pooled = _pool(found, first, end, best)
+        pooled = _pool(found, passage, best)
         inclusion = np.array([_inclusion(descriptions, weight, description, worth) for description in pooled])
         order = np.flatnonzero(inclusion >= ranking.least_inclusion)
         order = order[np.argsort(-best[pooled[order]], kind="mergesort")]

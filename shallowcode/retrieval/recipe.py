@@ -16,6 +16,7 @@ class Recipe:
     b: float = 0.75
     hits_per_window: int = 50
     hits_per_word: int = 10
+    hits_per_list: int = 20
     descriptions_per_code: int = 10
     least_inclusion: float = 0.5
     redundancy_penalty: bool = True

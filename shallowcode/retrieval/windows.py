@@ -1,7 +1,8 @@
 """The sliding windows of section 3.1, and the two retrievers that search them.
 
 Each word is also searched alone. Otherwise long titles that share two words with a window, such as
-"right" and "knee", crowd out the one-word description of its third.
+"right" and "knee", crowd out the one-word description of its third. And each item of a list is
+searched with the words before and after the list, which no window holds together with it.
 """
 
 from typing import NamedTuple, Protocol
@@ -17,6 +18,7 @@ from shallowcode.retrieval.lucene import Postings
 from shallowcode.retrieval.statistics import Statistics
 
 WIDTH = 3
+_ITEM_WORDS = 3
 
 
 class Hits(NamedTuple):
@@ -65,25 +67,46 @@ def _searched(content: Content) -> Array:
     return np.where(content.term >= 0, content.term, content.stand_in[:, 0])
 
 
-def window_queries(content: Content) -> tuple[Array, Array]:
-    """The distinct windows, and for each content word the window that starts at it.
+class Queries(NamedTuple):
+    """Distinct rows of terms. The words of passage `p` ask those in `query[starts[p]:starts[p + 1]]`."""
 
-    A passage's last two words start none, which is an empty query, unless it is shorter than a window.
-    """
-    at = np.arange(len(content.term))
-    passage = owners(content.starts)
-    first, end = content.starts[passage], content.starts[passage + 1]
-    reach = at[:, None] + np.arange(WIDTH)
-    inside = (reach < end[:, None]) & ((at + WIDTH <= end) | (at == first))[:, None]
-    terms = np.sort(np.where(inside, _searched(content)[reach.clip(max=max(0, len(at) - 1))], -1), axis=1)
+    terms: Array
+    starts: Array
+    query: Array
+
+
+def _queries(content: Content, words: Array) -> Queries:
+    """`words` has a row of content words for each query, by passage. Those outside the first's passage are left out."""
+    passage = owners(content.starts)[words[:, 0]]
+    inside = (content.starts[passage, None] <= words) & (words < content.starts[passage + 1, None])
+    terms = np.sort(np.where(inside, _searched(content)[np.where(inside, words, 0)], -1), axis=1)
     terms[:, 1:][terms[:, 1:] == terms[:, :-1]] = -1
-    return np.unique(np.sort(terms, axis=1), axis=0, return_inverse=True)
+    distinct, query = np.unique(np.sort(terms, axis=1), axis=0, return_inverse=True)
+    return Queries(distinct, np.searchsorted(passage, np.arange(len(content.starts))), query)
 
 
-def word_queries(content: Content) -> tuple[Array, Array]:
-    """The distinct words as queries, and each content word's."""
-    terms, query = np.unique(_searched(content), return_inverse=True)
-    return terms.reshape(-1, 1), query
+def window_queries(content: Content) -> Queries:
+    """A passage's last two words start no window, unless it is shorter than one."""
+    at, passage = np.arange(len(content.term)), owners(content.starts)
+    opens = (at + WIDTH <= content.starts[passage + 1]) | (at == content.starts[passage])
+    return _queries(content, at[opens, None] + np.arange(WIDTH))
+
+
+def word_queries(content: Content) -> Queries:
+    return _queries(content, np.arange(len(content.term))[:, None])
+
+
+def list_queries(content: Content) -> Queries:
+    """An item of a list with the words that the list shares: "pain left (knee and) hip", "fracture (and dislocation) right ankle"."""
+    passage = owners(content.starts)
+    item = np.flatnonzero(content.linked & (np.arange(len(passage)) > content.starts[passage]))
+    opens = (np.diff(item, prepend=-_ITEM_WORDS - 1) > _ITEM_WORDS) | (np.diff(passage[item], prepend=-1) > 0)
+    group = np.cumsum(opens) - 1
+    first, last = np.flatnonzero(opens)[group], np.flatnonzero(np.roll(opens, -1))[group]
+    second = np.minimum(first + 1, np.arange(len(item)))
+    rows = [np.stack([item, item[shared] - 3, item[shared] - 2], axis=1) for shared in (first, second)]
+    rows.append(np.stack([item - 1, item[last] + 1, item[last] + 2], axis=1))
+    return _queries(content, np.stack(rows, axis=1).reshape(-1, WIDTH))
 
 
 @kernel

@@ -16,7 +16,7 @@ Stanza = defaultdict[str, list[str]]
 
 
 def read_obo(path: Path, lines: list[str], *, system: str | None = None) -> Terminology:
-    """An obsolete term is left out; its id counts as the term that replaced it."""
+    """An obsolete term has no descriptions, so only a model whose training labels still use it finds it."""
     header: Stanza = defaultdict(list)
     stanza = header
     terms: list[tuple[int, Stanza]] = []
@@ -29,32 +29,25 @@ def read_obo(path: Path, lines: list[str], *, system: str | None = None) -> Term
             tag, value = line.split(":", 1)
             stanza[tag.strip().lower()].append(value.strip())
 
-    replaced: Stanza = defaultdict(list)
-    live = []
+    system = system or (_values(header, "ontology") or [path.stem])[0].removesuffix(".obo").lower()
+    concepts = []
     for number, term in terms:
         if not term["id"]:
             raise ShallowcodeError(f"{path}, line {number}: a [Term] without an id")
-        if _values(term, "is_obsolete") != ["true"]:
-            live.append(term)
-        elif term["replaced_by"]:
-            replaced[_values(term, "replaced_by")[0]] += _values(term, "id")
-
-    system = system or (_values(header, "ontology") or [path.stem])[0].removesuffix(".obo").lower()
-    concepts = []
-    for term in live:
         code = _values(term, "id")[0]
         name = (_values(term, "name") or [code])[0]
         quoted = [_QUOTED.match(value) for tag in _SYNONYM_TAGS for value in term[tag]]
         synonyms = tuple(dict.fromkeys(_unescape(match[1]) for match in quoted if match))
+        names = (name, *synonyms) if term["name"] else synonyms
         concepts.append(
             Concept(
                 code=code,
                 system=system,
                 name=name,
-                parents=tuple(_values(term, "is_a")),
+                parents=(*_values(term, "is_a"), *_values(term, "replaced_by")),
                 synonyms=synonyms,
-                descriptions=(name, *synonyms) if term["name"] else synonyms,
-                aliases=(*_values(term, "alt_id"), *replaced[code]),
+                descriptions=() if _values(term, "is_obsolete") == ["true"] else names,
+                aliases=tuple(_values(term, "alt_id")),
             )
         )
     version = (_values(header, "data-version") or ["unknown"])[0]

@@ -10,6 +10,7 @@ _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
 _PREFIXES = "|".join(sorted(kb_words("prefixes.tsv")))
 TOKEN = re.compile(rf"\d+\.\d+|(?:(?i:{_PREFIXES})-(?=[^\W\d_]{{3}}))?{_LETTERS}(?:['’][sS]\b)?|\S")
 
+_LIST_NUMBER = re.compile(r"\d{1,2}[.)]\s")
 _NUMBERED = frozenset(analyse(word).stem for row in kb_rows("numbered_nouns.tsv") for word in row)
 _NUMERALS = {"i": "1", "iv": "4", "v": "5", "a": "a"}
 
@@ -25,6 +26,8 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     """Words and punctuation marks of one sentence, which is `text[start:end]`."""
     found = TOKEN.finditer(text, start, len(text) if end is None else end)
     tokens = [Token(match.start(), match.end(), analyse(match[0])) for match in found]
+    if tokens and _LIST_NUMBER.match(text, start):
+        tokens[0] = tokens[0]._replace(word=tokens[0].word._replace(kind=STOP))
     for at, token in enumerate(tokens):
         word = token.word
         if word.form in _NUMERALS and at and tokens[at - 1].word.stem in _NUMBERED:

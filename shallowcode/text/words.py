@@ -16,6 +16,7 @@ CONTENT, STOP, JOINER, BREAK = range(4)
 STOP_WORDS = kb_words("stop_words.tsv")
 
 _MAX_LENGTH = 40
+_TITLES = ("Mr", "Ms", "Mrs", "Dr")
 _JOINERS = frozenset("-‐‑–/'’+&")
 _FORMS = {variant: row[0] for row in kb_rows("word_forms.tsv") for variant in row[1:]}
 _BRITISH = re.compile(r"[ao](?=e[a-z]{3})|(?<=rh)o(?=e)|(?<=pn)o(?=e)|(?<=[a-z]{2}o)u(?=r(?:s|al|ed)?$)")
@@ -45,8 +46,8 @@ def analyse(token: str) -> Word:
     if not token[0].isalnum():
         return Word(token, token, JOINER if token in _JOINERS else BREAK, False)
     plain = re.sub(r"['’]s$|[-\s]", "", fold(token[:_MAX_LENGTH])) or token
-    capitals = token.removesuffix("s").isupper()
-    if plain in STOP_WORDS:
+    capitals = (token.removesuffix("s") if len(token) > 2 else token).isupper()  # "UTIs", but not "Ms"
+    if plain in STOP_WORDS or token in _TITLES:
         return Word(plain, plain, STOP, capitals)
     spelt = _BRITISH.sub("", _FORMS.get(plain, plain))
     if spelt.endswith("itis") or plain in _UNSTEMMED:  # Snowball takes tonsillitis for a tonsil.
