@@ -12,6 +12,8 @@ from shallowcode.retrieval.inclusion import Retrieved
 from shallowcode.retrieval.index import Index
 
 _MEMBERS = 3
+_MOST_BETTER = 3
+_LEAST_SHARE = 0.33
 _STAND_IN_REACH = 2
 _EXACT, _STAND_IN = range(2)
 _BREAK_PENALTY = 0.7
@@ -47,9 +49,8 @@ class Clusters(NamedTuple):
 
 def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters, Members]:
     table, scores = _align_all(retrieved, batch.content, batch.tokens, index.descriptions, index.statistics.idf)
+    table, scores = _promising(table, scores, retrieved, index)
     number, row, mask = table.T
-    order = np.argsort(number, kind="stable")
-    number, row, mask, scores = number[order], row[order], mask[order], scores[order]
     size = np.bincount(number)
     best = np.cumsum(size) - size
     member = np.arange(len(number)) - best[number] < _MEMBERS
@@ -71,6 +72,39 @@ def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters,
     )
     starts = np.searchsorted(number[member], np.arange(len(size) + 1))
     return clusters, Members(starts, passage[member], description[member], mask[member])
+
+
+def _promising(table: Array, scores: Array, retrieved: Retrieved, index: Index) -> tuple[Array, Array]:
+    """The alignments by cluster, less the clusters that match a small part of a description or that others outdo.
+
+    Not in the paper. It spares the classifiers two thirds of the clusters, and costs 2 facts in 1,000.
+    """
+    order = np.argsort(table[:, 0], kind="stable")
+    table, scores = table[order], scores[order]
+    best = np.flatnonzero(np.diff(table[:, 0], prepend=-1))
+    _, row, mask = table[best].T
+    description, starts = retrieved.description[row], index.descriptions.starts
+    share = np.bitwise_count(mask) / (starts[description + 1] - starts[description])
+    hopeful = _outdone(retrieved.passage[row], mask.copy(), scores[best]) < _MOST_BETTER
+    kept = (share == 1) | (hopeful & (share * retrieved.inclusion[row] > _LEAST_SHARE))
+    rows = kept[table[:, 0]]
+    table[:, 0] = (np.cumsum(kept) - 1)[table[:, 0]]
+    return table[rows], scores[rows]
+
+
+@kernel
+def _outdone(passage: Array, mask: Array, score: Array) -> Array:
+    """For each cluster, how many of its passage hold all its words and score higher."""
+    better = np.zeros(len(mask), np.int64)
+    start = 0
+    for one in range(len(mask)):
+        if passage[one] != passage[start]:
+            start = one
+        for other in range(start, one):
+            shared = mask[one] & mask[other]
+            better[one] += shared == mask[one] and score[other] > score[one]
+            better[other] += shared == mask[other] and score[one] > score[other]
+    return better
 
 
 @kernel

@@ -5,6 +5,7 @@ so a third classifier learns it token by token.
 """
 
 from collections.abc import Collection
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -159,22 +160,22 @@ def _likeness(candidates: Candidates, row: Array, token: Array) -> Array:
 
 def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[int, tuple[Span, ...]]:
     """Each cluster's spans. They grow outwards only token by token, and keep at least one matched word."""
-    tokens = candidates.batch.tokens
-    rows, starts = np.unique(around.cluster, return_index=True)
-    found = {}
-    for row, a, b in zip(rows.tolist(), starts, [*starts[1:], len(scores)], strict=False):
-        token, place = around.token[a:b], around.place[a:b]
-        held = scores[a:b] >= _LEAST[place]
-        if not held[place == MATCHED].any():
-            held |= place == MATCHED
-        held[place == AFTER] = np.logical_and.accumulate(held[place == AFTER])
-        held[place == BEFORE] = np.logical_and.accumulate(held[place == BEFORE][::-1])[::-1]
-        text = candidates.batch.texts[candidates.note[row]]
-        token = token[held]
-        found[row] = _fragments(
-            text, tokens.start[token].tolist(), tokens.end[token].tolist(), tokens.kind[token].tolist()
+    (row, token, place), tokens = around, candidates.batch.tokens
+    held, matched = scores >= _LEAST[place], place == MATCHED
+    held |= matched & (np.bincount(row, held & matched, len(candidates)) == 0)[row]
+    at, dropped = np.arange(len(row)), ~held & np.isin(place, (BEFORE, AFTER))
+    last_before = highest(row[dropped], np.where(place == BEFORE, at, -1)[dropped], len(candidates), -1)
+    first_after = -highest(row[dropped], np.where(place == AFTER, -at, -len(at))[dropped], len(candidates), -len(at))
+    held &= ~((place == BEFORE) & (at < last_before[row])) & (at < first_after[row])
+
+    rows, starts = np.unique(row[held], return_index=True)
+    columns = [column[token[held]].tolist() for column in (tokens.start, tokens.end, tokens.kind)]
+    return {
+        own: _fragments(candidates.batch.texts[note], *(column[a:b] for column in columns))
+        for own, note, (a, b) in zip(
+            rows.tolist(), candidates.note[rows].tolist(), pairwise([*starts.tolist(), len(columns[0])]), strict=True
         )
-    return found
+    }
 
 
 def _fragments(text: str, starts: list[int], ends: list[int], kinds: list[int]) -> tuple[Span, ...]:

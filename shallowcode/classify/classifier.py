@@ -1,6 +1,7 @@
 """A LightGBM classifier over a table's columns and the counts of its keys."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from shallowcode.arrays import Array
 from shallowcode.classify.counts import Counts, Examples, count
+from shallowcode.classify.forest import Forest, forest_of, walk
 from shallowcode.classify.table import Table
 
 PARAMETERS = {
@@ -18,6 +20,7 @@ PARAMETERS = {
     "min_data_in_leaf": 20,
     "lambda_l2": 10.0,
     "max_bin": 63,
+    "max_depth": 7,
     "deterministic": True,
     "force_col_wise": True,
     "verbose": -1,
@@ -32,40 +35,49 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Classifier:
-    booster: lightgbm.Booster
+    """`trees` is LightGBM's text format."""
+
+    trees: str
     counts: Counts
     base_rate: float
+
+    @cached_property
+    def _features(self) -> list[str]:
+        return self.trees.partition("\nfeature_names=")[2].partition("\n")[0].split()
+
+    @cached_property
+    def _forest(self) -> Forest:
+        return forest_of(self.trees)
 
     def counted(self, table: Table) -> Table:
         """The table with its keys' counts among its columns."""
         return Table(table.size, table.columns | self.counts.columns(table, self.base_rate), table.keys)
 
     def predict(self, counted: Table) -> Array:
-        return _predict(self.booster, matrix_of(counted, self.booster.feature_name()))
+        return probability(self.log_odds(counted))
 
     def log_odds(self, counted: Table) -> Array:
-        matrix = matrix_of(counted, self.booster.feature_name())
-        return np.asarray(self.booster.predict(matrix, raw_score=True, num_threads=1)) if len(matrix) else np.zeros(0)
+        return walk(self._forest, matrix_of(counted, self._features))
 
     def contributions(self, counted: Table) -> tuple[list[str], Array, Array]:
         """The features' names, then (rows, features) arrays of their values and what they add to the log-odds."""
-        names = self.booster.feature_name()
-        matrix = matrix_of(counted, names)
+        matrix = matrix_of(counted, self._features)
         if not counted.size:
-            return names, matrix, matrix
-        return names, matrix, np.asarray(self.booster.predict(matrix, pred_contrib=True, num_threads=1))[:, :-1]
+            return self._features, matrix, matrix
+        weights = lightgbm.Booster(model_str=self.trees).predict(matrix, pred_contrib=True, num_threads=1)
+        return self._features, matrix, np.asarray(weights)[:, :-1]
 
     def save(self, folder: Path, name: str) -> None:
-        (folder / f"{name}.txt").write_text(self.booster.model_to_string(), encoding="utf-8", newline="\n")
+        (folder / f"{name}.txt").write_text(self.trees, encoding="utf-8", newline="\n")
         np.save(folder / f"{name}.keys.npy", self.counts.keys)
         np.save(folder / f"{name}.notes.npy", self.counts.notes)
         np.save(folder / f"{name}.rate.npy", self.base_rate)
 
     @classmethod
     def load(cls, folder: Path, name: str) -> Self:
-        booster = lightgbm.Booster(model_str=(folder / f"{name}.txt").read_text(encoding="utf-8"))
+        trees = (folder / f"{name}.txt").read_text(encoding="utf-8")
         keys, notes, rate = (np.load(folder / f"{name}.{part}.npy") for part in ("keys", "notes", "rate"))
-        return cls(booster, Counts(keys, notes), float(rate))
+        return cls(trees, Counts(keys, notes), float(rate))
 
 
 def fit(table: Table, examples: Examples, size: Size, seed: int) -> tuple[Classifier, Table]:
@@ -85,20 +97,20 @@ def cross_validate(counted: Table, examples: Examples, size: Size, seed: int) ->
     scores = np.zeros(counted.size)
     for group in range(GROUPS):
         held = examples.fold % GROUPS == group
-        booster = _boost(counted, examples.right, examples.learned & ~held, size, seed)
-        scores[held] = _predict(booster, matrix_of(counted, booster.feature_name(), held), threads=0)
+        forest = forest_of(_boost(counted, examples.right, examples.learned & ~held, size, seed))
+        scores[held] = probability(walk(forest, matrix_of(counted, list(counted.columns), held)))
     return scores
 
 
 def matrix_of(table: Table, names: list[str], rows: Array | slice = slice(None)) -> Array:
-    return np.stack([table.columns[name][rows] for name in names]).T
+    return np.stack([table.columns[name][rows] for name in names], axis=1, dtype=np.float32)
 
 
-def _predict(booster: lightgbm.Booster, matrix: Array, threads: int = 1) -> Array:
-    return np.asarray(booster.predict(matrix, num_threads=threads)) if len(matrix) else np.zeros(0)
+def probability(odds: Array) -> Array:
+    return 1 / (1 + np.exp(-odds.clip(-30, 30)))
 
 
-def _boost(table: Table, right: Array, rows: Array, size: Size, seed: int) -> lightgbm.Booster:
+def _boost(table: Table, right: Array, rows: Array, size: Size, seed: int) -> str:
     names = list(table.columns)
     matrix, labels = matrix_of(table, names, rows), right[rows]
     parameters = PARAMETERS | {"num_leaves": size.leaves, "seed": seed}
@@ -107,4 +119,4 @@ def _boost(table: Table, right: Array, rows: Array, size: Size, seed: int) -> li
     if len(np.unique(labels)) < 2:  # One blank example of each kind makes the one-sided answer short of certain.
         matrix = np.concatenate([matrix, np.full((2, len(names)), np.nan, np.float32)])
         labels = np.concatenate([labels, [False, True]])
-    return lightgbm.train(parameters, lightgbm.Dataset(matrix, labels, feature_name=names), size.trees)
+    return lightgbm.train(parameters, lightgbm.Dataset(matrix, labels, feature_name=names), size.trees).model_to_string()

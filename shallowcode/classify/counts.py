@@ -3,14 +3,18 @@
 As indicator columns, the paper's sparse features make LightGBM slower and worse.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array, highest, mix, stable_hash
+from shallowcode.arrays import Array, highest, kernel, mix, stable_hash
 from shallowcode.classify.table import Keys, Table
 
 _SMOOTHING = 1.0
+_LOW_BITS = 47
+_BUCKETS = 2 ** (64 - _LOW_BITS)
 
 
 class Examples(NamedTuple):
@@ -22,20 +26,35 @@ class Examples(NamedTuple):
     fold: Array
 
 
-class Counts(NamedTuple):
+@dataclass(frozen=True)
+class Counts:
     """Sorted keys, and (keys, 2) counts of notes: wrong, right."""
 
     keys: Array
     notes: Array
 
+    @cached_property
+    def _buckets(self) -> Array:
+        """Where the keys with each run of leading bits start. Hashes are spread evenly, so a bucket holds a few."""
+        return np.searchsorted((self.keys >> _LOW_BITS) + _BUCKETS // 2, np.arange(_BUCKETS + 1)).astype(np.int32)
+
     def columns(self, table: Table, base_rate: float) -> dict[str, Array]:
         columns: dict[str, Array] = {}
         for name, keys in table.keys.items():
-            wanted = mix(stable_hash(name), keys.hashes)
-            at = np.searchsorted(self.keys, wanted).clip(max=len(self.keys) - 1)
-            notes = self.notes[at] * (self.keys[at] == wanted)[:, None]
+            notes = _look_up(self.keys, self.notes, self._buckets, mix(stable_hash(name), keys.hashes))
             columns |= _columns(name, keys, notes, table.size, base_rate)
         return columns
+
+
+@kernel
+def _look_up(keys: Array, notes: Array, buckets: Array, wanted: Array) -> Array:
+    found = np.zeros((len(wanted), 2), np.int32)
+    for row, key in enumerate(wanted):
+        bucket = (key >> _LOW_BITS) + _BUCKETS // 2
+        for at in range(buckets[bucket], buckets[bucket + 1]):
+            if keys[at] == key:
+                found[row, 0], found[row, 1] = notes[at, 0], notes[at, 1]
+    return found
 
 
 def count(table: Table, examples: Examples, base_rate: float) -> tuple[Counts, dict[str, Array]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from shallowcode.arrays import Array, bit_ends, highest, mix, ranges, sums
 from shallowcode.classify.candidates import Candidates
+from shallowcode.classify.refinement import log_odds
 from shallowcode.classify.table import Keys, Table
 from shallowcode.terminology.hierarchy import ANCESTOR, CO_PARENT, DESCENDANT, SAME, SIBLING, UNRELATED, relations
 
@@ -76,14 +77,14 @@ def overlap_features(
     columns["match.score"] = scores[rows]
     columns["overlap.rivals"] = np.bincount(one, minlength=size)
     columns["overlap.better_rivals"] = np.bincount(one, scores[other] > scores[rivals.one], size)
-    columns["overlap.lead"] = _odds(scores[rows]) - _odds(highest(one, scores[other], size))
+    columns["overlap.lead"] = log_odds(scores[rows]) - log_odds(highest(one, scores[other], size))
 
     whole = np.bincount(candidates.missing.owner, minlength=len(candidates)) == 0
     for name, kind in _OVERLAPS.items():
         of_kind = rivals.overlap == kind
         best = highest(one[of_kind], scores[other[of_kind]], size, np.nan)
         columns[f"overlap.{name}"] = best
-        columns[f"overlap.{name}_lead"] = _odds(scores[rows]) - _odds(best)
+        columns[f"overlap.{name}_lead"] = log_odds(scores[rows]) - log_odds(best)
         columns[f"overlap.{name}_whole"] = highest(one[of_kind], (scores * whole)[other[of_kind]], size)
     for name, kind in _RELATIONS.items():
         of_kind = rivals.relation == kind
@@ -100,10 +101,6 @@ def overlap_features(
     columns["overlap.parallel"] = highest(one, scores[other] * _is_parallel(candidates, rivals), size)
     columns["overlap.own_words"] = _own_words(candidates, rivals, scores)[rows]
     return rows, (table | Table(size, keys=_conjunctions(candidates, rivals, one))).only(families)
-
-
-def _odds(scores: Array) -> Array:
-    return np.log((scores + 1e-6) / (1 - scores + 1e-6))
 
 
 def _is_parallel(candidates: Candidates, rivals: Rivals) -> Array:

@@ -9,11 +9,11 @@ import lightgbm
 import numpy as np
 
 from shallowcode.arrays import Array
-from shallowcode.classify.classifier import GROUPS, PARAMETERS, Classifier, count_keys, matrix_of
+from shallowcode.classify.classifier import GROUPS, PARAMETERS, Classifier, count_keys, matrix_of, probability
 from shallowcode.classify.counts import Examples
 from shallowcode.classify.table import Table
 
-_PARAMETERS = PARAMETERS | {"num_leaves": 8, "min_data_in_leaf": 8, "lambda_l2": 5.0, "feature_fraction": 0.4}
+_PARAMETERS = PARAMETERS | {"num_leaves": 16, "extra_trees": True, "min_data_in_leaf": 8, "lambda_l2": 5.0, "feature_fraction": 0.4}
 _MOST_TREES = 300
 _LEAST_GAIN = 0.01
 _LEAST_EXAMPLES = 10
@@ -22,10 +22,6 @@ _EDGE = 1e-6
 
 def log_odds(scores: Array) -> Array:
     return np.log((scores + _EDGE) / (1 - scores + _EDGE))
-
-
-def probability(odds: Array) -> Array:
-    return 1 / (1 + np.exp(-odds.clip(-30, 30)))
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ def refine(scores: Array, table: Table, examples: Examples, seed: int) -> tuple[
         before = np.logaddexp(0, np.where(examples.right, -odds, odds))[learned].sum()
         if loss.min() < (1 - _LEAST_GAIN) * before:
             trees = int(loss.argmin()) + 1
-            classifier = Classifier(lightgbm.train(parameters, data(learned), trees), counts, base_rate)
+            classifier = Classifier(lightgbm.train(parameters, data(learned), trees).model_to_string(), counts, base_rate)
             for held, booster in zip(groups, boosters, strict=True):
                 held_out[held] += booster.predict(matrix[held], num_iteration=trees, raw_score=True)
     refinement = calibrate(probability(held_out)[learned], examples.right[learned], classifier)

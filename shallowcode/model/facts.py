@@ -21,14 +21,15 @@ def facts_of(
     reasons = explanations(candidates, classifiers, explain, rows) if explain else {}
     facts: list[dict[object, Fact]] = [{} for _ in batch.texts]
     assertions, current = None, -1
-    for row in rows.tolist():
-        at = clusters.passage[row]
-        passage, note, concept = batch.passages[at], batch.note[at], concepts[clusters.concept[row]]
-        text = batch.texts[note]
+    aligned = candidates.aligned
+    word_starts = np.searchsorted(aligned.owner, np.arange(len(candidates) + 1)).tolist()
+    words = (aligned.token - batch.token_starts[clusters.passage[aligned.owner]]).tolist()
+    columns = (rows, clusters.passage[rows], candidates.note[rows], clusters.concept[rows], scores.final[rows].round(4))
+    for row, at, note, position, score in zip(*(column.tolist() for column in columns), strict=True):
+        passage, concept, text = batch.passages[at], concepts[position], batch.texts[note]
         if assertions is None or at != current:
             assertions, current = Assertions(passage, diagnoses_only=candidates.index.recipe.lexicon), at
-        words = candidates.aligned.token[slice(*np.searchsorted(candidates.aligned.owner, [row, row + 1]))]
-        assertion = assertions.of((words - batch.token_starts[at]).tolist())
+        assertion = assertions.of(words[word_starts[row] : word_starts[row + 1]])
         if assertion is None:
             continue
         fact = Fact(
@@ -40,7 +41,7 @@ def facts_of(
             text=" ".join(text[start:end] for start, end in spans[row]),
             sentence=(min(passage.sentence[0], spans[row][0][0]), passage.sentence[1]),
             section=passage.section,
-            score=round(float(scores.final[row]), 4),
+            score=score,
             status=assertion.status,
             subject=assertion.subject,
             historical=assertion.historical,

@@ -24,7 +24,7 @@ from shallowcode.retrieval.index import Index
 from shallowcode.retrieval.windows import Retriever
 
 # From this score a cluster is offered to the selector, even if it is no fact by itself.
-FLOOR = 0.04
+FLOOR = 0.08
 # A cluster that is exactly one of the user's own names scores at least this.
 _LOCAL_SCORE = 0.95
 
@@ -94,7 +94,7 @@ class Classifiers:
 
 def adaptable(scores: Scores, match_table: Table) -> tuple[Array, Table]:
     """The clusters that adapting a model to local notes may rescore, and their features."""
-    rows = np.flatnonzero(scores.match >= FLOOR / 10)
+    rows = np.flatnonzero(scores.match >= FLOOR / 20)
     rival = highest(scores.rivals.one, scores.final[scores.rivals.other], len(scores.match))
     columns = {f"base.{name}": column for name, column in match_table.columns.items()}
     columns |= {"base.match": scores.match, "base.final": scores.final, "base.rival": rival}

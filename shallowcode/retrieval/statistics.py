@@ -90,7 +90,12 @@ _MAX_ALTERNATIVES = 8
 
 
 def _mine_synonyms(concept: Array, rest: Array, term: Array, terms: int) -> tuple[Array, Array]:
-    """Footnote 8: two words are synonyms where two descriptions of a concept differ in just those."""
+    """Footnote 8: two words are synonyms where two descriptions of a concept differ in just those.
+
+    Their support is scaled down by how often they tell two concepts apart, as "anterior" and "posterior" do.
+    """
+    from scipy.sparse import csr_array
+
     order = np.lexsort((term, rest, concept))
     concept, rest, term = concept[order], rest[order], term[order].astype(np.int64)
     found = []
@@ -99,4 +104,11 @@ def _mine_synonyms(concept: Array, rest: Array, term: Array, terms: int) -> tupl
         same = (concept[a] == concept[b]) & (rest[a] == rest[b]) & (term[a] != term[b])
         for one, other in ((a, b), (b, a)):
             found.append(np.stack([(term[one] * terms + term[other])[same], concept[a][same]], axis=1))
-    return np.unique(np.unique(np.concatenate(found), axis=0)[:, 0], return_counts=True)
+    keys, support = np.unique(np.unique(np.concatenate(found), axis=0)[:, 0], return_counts=True)
+    if not len(keys):
+        return keys, support
+    frames, frame = np.unique(rest, return_inverse=True)
+    fills = csr_array((np.ones(len(term), bool), (term, frame)), shape=(terms, len(frames))).astype(np.int32)
+    exchanged = np.asarray((fills @ fills.T)[keys // terms, keys % terms])
+    support = np.rint(support * np.minimum(1, support / exchanged))
+    return keys[support > 0], support[support > 0]

@@ -19,6 +19,7 @@ from shallowcode.text.sections import section_kind
 
 _SURE = 0.5
 _REACH = 60
+_LONG_NOTE = 800
 _WORD = re.compile(r"[^\W\d_]+")
 _PLACES = {
     "assessment": "assessment",
@@ -40,7 +41,7 @@ _LEADING = {"assessment": 0, "plan": 1}
 _COLUMNS = (
     *("best", "total", "mentions", "sure_mentions", "present", "denied", "doubted", "family", "past", "current"),
     *(f"in_{section}" for section in _SECTIONS),
-    *("assessed_mentions", "first_at", "last_at", "words", "split", "rival", "covering_rival"),
+    *("assessed_mentions", "stated", "assessed_now", "passed_over", "first_at", "last_at", "words", "split", "rival", "covering_rival"),
     *("lead_section", "lead_score", "lead_past", "words_before", "words_after", "sentence_words", "opens_line"),
     *("sentence_facts", "assessed_rank", "note_length", "note_assessed", "note_headed", "note_codes", "inpatient"),
     *("symptom", "lasting", "explained", "explained_assessed", "kin", "kin_assessed", "changed", "billable"),
@@ -134,7 +135,7 @@ class _Note:
         assessed = sum(score >= _SURE for score in self._assessed.values())
         headed = any(_place(fact) in _LEADING for fact in reading.facts)
         codes = sum(score >= _SURE for score in self._best.values())
-        return [len(reading.text), assessed, headed, codes, reading.setting == "inpatient"]
+        return [min(len(reading.text), _LONG_NOTE), assessed, headed, codes, reading.setting == "inpatient"]
 
     def row(self, proposal: Proposal) -> list[float]:
         """All of `_COLUMNS` but the last."""
@@ -150,6 +151,7 @@ class _Note:
             whose = "family" if fact.subject == "family" else "past" if fact.historical else "current"
             for scores, key in ((states, status), (states, whose), (sections, _place(fact))):
                 scores[key] = max(scores[key], fact.score)
+        assessed = [fact for fact in facts if _place(fact) in _LEADING]
         start, end = best.spans[0][0], best.spans[-1][1]
         rivals = [
             fact
@@ -160,11 +162,19 @@ class _Note:
             *(best.score, sum(fact.score for fact in facts), len(facts), sum(f.score >= _SURE for f in facts)),
             *states.values(),
             *sections.values(),
-            sum(fact.score for fact in facts if _place(fact) in _LEADING),
+            sum(fact.score for fact in assessed),
+            max((fact.score * self._prominence(fact) for fact in assessed), default=0),
+            max((fact.score for fact in assessed if not fact.historical), default=0),
+            not assessed and len(self._assessed_starts) > 0,
             *(facts[0].spans[0][0] / size, facts[-1].spans[0][0] / size, best.text.count(" "), len(best.spans)),
             max((fact.score for fact in rivals), default=0),
             max((fact.score for fact in rivals if len(fact.text) >= len(best.text)), default=0),
         ]
+
+    def _prominence(self, fact: Fact) -> float:
+        """1 for a mention that is a sentence by itself, as a problem's heading is."""
+        before, after = self.words_round(fact)
+        return 1 / (1 + len(before) / 2 + len(after) / 6)
 
     def _leading(self, lead: Fact) -> list[float]:
         text, (start, end), (before, after) = self._reading.text, lead.sentence, self.words_round(lead)

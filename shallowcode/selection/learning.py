@@ -8,7 +8,7 @@ import numpy as np
 
 from shallowcode.arrays import Array, offsets, owners
 from shallowcode.classify.counts import Examples
-from shallowcode.classify.refinement import refine
+from shallowcode.classify.refinement import calibrate, refine
 from shallowcode.classify.threshold import choose_threshold, f1
 from shallowcode.retrieval.index import Index
 from shallowcode.selection.proposals import Proposal, Reading
@@ -41,8 +41,10 @@ def fit_selector(start: Selector, index: Index, lessons: Sequence[Lesson], dev: 
     note = owners(offsets(map(len, proposals)))
     right = _wanted(selection, lessons, proposals)
     examples = Examples(right, np.ones_like(right), note, np.array([lesson.fold for lesson in lessons])[note])
-    refinement, scores = refine(start.scores(table), table, examples, seed)
-    selector = replace(start, refinements=(*start.refinements, refinement))
+    # A fact's score says that a code is mentioned. Scaling it first spares the trees from undoing its certainty.
+    scaling = calibrate(start.scores(table), right)
+    refinement, scores = refine(scaling.apply(start.scores(table)), table, examples, seed)
+    selector = replace(start, refinements=(*start.refinements, scaling, refinement))
     if dev:
         proposals, table = selection.propose([lesson.reading for lesson in dev])
         lessons, scores = dev, selector.scores(table)

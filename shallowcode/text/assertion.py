@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shallowcode.text.cues import Cue, assertion_rules, masking_rules
+from shallowcode.text.cues import Cue, assertion_rules, forms_of, masking_rules
 from shallowcode.text.passages import Passage
 from shallowcode.text.sections import section_kind
 from shallowcode.text.words import BREAK, CONTENT
@@ -27,8 +27,9 @@ class Assertions:
     def __init__(self, passage: Passage, *, diagnoses_only: bool = False) -> None:
         self._passage = passage
         self._tokens = passage.tokens
-        self._cues = list(assertion_rules().find(passage.tokens))
-        self._masks = list(masking_rules().find(passage.tokens, overlapping=True)) if diagnoses_only else []
+        forms = forms_of(passage.tokens)
+        self._cues = list(assertion_rules().find(passage.tokens, forms))
+        self._masks = list(masking_rules().find(passage.tokens, forms, overlapping=True)) if diagnoses_only else []
 
     def of(self, words: Sequence[int]) -> Assertion | None:
         """For the fact whose words are these tokens, in rising order; None if it is masked.

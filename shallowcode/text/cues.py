@@ -1,6 +1,5 @@
 """The cues of `kb/cues.tsv` and `kb/not_diagnoses.tsv`, and finding them among a passage's tokens."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -11,8 +10,8 @@ from shallowcode.resources import kb_rows
 from shallowcode.text.tokens import Token, tokenize
 from shallowcode.text.words import BREAK, JOINER
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _ANY_YEAR = "1900"
+_ALIKE = {"’": "'"} | {str(year): _ANY_YEAR for year in range(1900, 2100)}
 
 Forms = tuple[str, ...]
 
@@ -36,29 +35,31 @@ class Rules:
         self._by_forms: defaultdict[Forms, list[Rule]] = defaultdict(list)
         self._prefixes: set[Forms] = set()
         for rule in rules:
-            forms = _forms(tokenize(rule.phrase))
+            forms = forms_of(tokenize(rule.phrase))
             self._by_forms[forms].append(rule)
             self._prefixes.update(forms[:size] for size in range(1, len(forms) + 1))
+        self._openers = {forms[0] for forms in self._prefixes}
 
-    def find(self, tokens: Sequence[Token], *, overlapping: bool = False) -> Iterator[Cue]:
+    def find(self, tokens: Sequence[Token], forms: Forms, *, overlapping: bool = False) -> Iterator[Cue]:
         """From left to right, the longest cue at each place. An answer counts only where nothing follows it."""
-        forms, start = _forms(tokens), 0
-        while start < len(forms):
+        free = 0
+        for start in [at for at, form in enumerate(forms) if form in self._openers]:
             end = start + 1
             found: list[Cue] = []
-            while end <= len(forms) and forms[start:end] in self._prefixes:
-                rules = self._by_forms.get(forms[start:end], [])
-                answers = [rule for rule in rules if rule.reach == "answer" and _closes(tokens, start, end)]
-                chosen = answers or [rule for rule in rules if rule.reach != "answer"]
-                found = [Cue(start, end, rule) for rule in chosen] or found
+            while start >= free and end <= len(forms) and (phrase := forms[start:end]) in self._prefixes:
+                if rules := self._by_forms.get(phrase):
+                    answers = [rule for rule in rules if rule.reach == "answer" and _closes(tokens, start, end)]
+                    chosen = answers or [rule for rule in rules if rule.reach != "answer"]
+                    found = [Cue(start, end, rule) for rule in chosen] or found
                 end += 1
-            yield from found
-            start = found[0].end if found and not overlapping else start + 1
+            if found:
+                yield from found
+                free = 0 if overlapping else found[0].end
 
 
-def _forms(tokens: Sequence[Token]) -> Forms:
-    forms = (token.word.form for token in tokens)
-    return tuple("'" if f == "’" else _ANY_YEAR if len(f) == 4 and _YEAR.fullmatch(f) else f for f in forms)
+def forms_of(tokens: Sequence[Token]) -> Forms:
+    """The tokens as cues are spelt."""
+    return tuple([_ALIKE.get(token.word.form, token.word.form) for token in tokens])
 
 
 def _closes(tokens: Sequence[Token], start: int, end: int) -> bool:

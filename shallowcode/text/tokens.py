@@ -1,7 +1,7 @@
 """Tokens with their offsets. A parity test holds this expression to spaCy's tokeniser with the same rules."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from shallowcode.resources import kb_rows, kb_words
 from shallowcode.text.words import CONTENT, STOP, Word, analyse
@@ -15,7 +15,8 @@ _NUMBERED = frozenset(analyse(word).stem for row in kb_rows("numbered_nouns.tsv"
 _NUMERALS = {"i": "1", "iv": "4", "v": "5", "a": "a"}
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     start: int
     end: int
     word: Word
@@ -27,14 +28,14 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     found = TOKEN.finditer(text, start, len(text) if end is None else end)
     tokens = [Token(match.start(), match.end(), analyse(match[0])) for match in found]
     if tokens and _LIST_NUMBER.match(text, start):
-        tokens[0] = tokens[0]._replace(word=tokens[0].word._replace(kind=STOP))
+        tokens[0].word = tokens[0].word._replace(kind=STOP)
     for at, token in enumerate(tokens):
         word = token.word
         if word.form in _NUMERALS and at and tokens[at - 1].word.stem in _NUMBERED:
             name = _NUMERALS[word.form]
-            tokens[at] = token._replace(word=Word(name, name, CONTENT, False))
+            token.word = Word(name, name, CONTENT, False)
         elif word.kind == STOP and word.capitals and _is_abbreviation(tokens, at):
-            tokens[at] = token._replace(word=word._replace(kind=CONTENT))
+            token.word = word._replace(kind=CONTENT)
     return tokens
 
 

@@ -73,7 +73,8 @@ class CodeSet:
         if code == vague or code[0] != vague[0] or code[_SEVENTH:] != vague[_SEVENTH:]:
             return False
         if self._words(vague) < self._words(code):
-            return True
+            # "Hypertensive heart disease with heart failure" still wants a code for the heart failure.
+            return code[:3] == vague[:3] or "with" not in self._words(code)
         residual = self.concepts[vague].name.lower().endswith(", unspecified") and vague[0] != "R"
         return (
             residual and code.startswith(self.concepts[vague].parents[0]) and not self._words(vague) > self._words(code)
