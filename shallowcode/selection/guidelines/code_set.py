@@ -47,13 +47,16 @@ class CodeSet:
 
     def sides(self, code: str) -> dict[str, str]:
         """The codes that differ from this one only in their side, by side."""
-        return self._sides(code[:3]).get(code, {})
+        return self._sides(code[:3], code[_SEVENTH:]).get(code, {})
 
-    def _sides_in(self, category: str) -> dict[str, dict[str, str]]:
+    def _sides_in(self, category: str, seventh: str) -> dict[str, dict[str, str]]:
         concepts = self._terminology.concepts
+        among = [at for at in self._categories[category] if concepts[at].code[_SEVENTH:] == seventh]
+        if not any("right" in concepts[at].name.lower() for at in among):
+            return {}
         return {
             concepts[at].code: {side: concepts[other].code for side, other in group.items()}
-            for at, group in sides(self._terminology, self._categories[category]).items()
+            for at, group in sides(self._terminology, among).items()
         }
 
     def encounter(self, code: str, meaning: str) -> str | None:

@@ -1,9 +1,11 @@
 """The tables of `kb/guidelines/`, which `kb/README.md` describes."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from shallowcode.resources import kb_rows
@@ -14,11 +16,13 @@ class Patterns:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
-        self._prefixes = tuple(pattern for pattern in self.patterns if "-" not in pattern)
-        self._ranges = [pattern.split("-") for pattern in self.patterns if "-" in pattern]
+        ranges = sorted((pattern.partition("-")[0], pattern.rpartition("-")[2] + "~") for pattern in self.patterns)
+        self._starts = [start for start, _ in ranges]
+        self._ends = list(accumulate((end for _, end in ranges), max))
 
     def __contains__(self, code: str) -> bool:
-        return code.startswith(self._prefixes) or any(a <= code and code[: len(b)] <= b for a, b in self._ranges)
+        at = bisect_right(self._starts, code)
+        return at > 0 and code <= self._ends[at - 1]
 
 
 class Combination(NamedTuple):
