@@ -17,6 +17,7 @@ _LEAST_SHARE = 0.33
 _STAND_IN_REACH = 2
 _EXACT, _STAND_IN = range(2)
 _BREAK_PENALTY = 0.7
+_LIST_DISCOUNT = 0.8
 
 
 class Members(NamedTuple):
@@ -108,6 +109,21 @@ def _outdone(passage: Array, mask: Array, score: Array) -> Array:
 
 
 @kernel
+def _listed(mask: int, base: int, content: Content) -> int:
+    """How many words in an alignment's gaps are other items of a list."""
+    listed = gap = links = 0
+    for position in range(first_bit(mask) + 1, last_bit(mask) + 1):
+        links += content.linked[base + position]
+        if not mask >> position & 1:
+            gap += 1
+            continue
+        if (content.linked[base + position] or content.linked[base + position - gap]) and gap <= 2 * links:
+            listed += gap
+        gap = links = 0
+    return listed
+
+
+@kernel
 def _score(mask: int, base: int, content: Content, tokens: Tokens, idf: Array) -> float:
     """Equation 3 less its inclusion score, with tightness as matched words over the words spanned.
 
@@ -120,7 +136,7 @@ def _score(mask: int, base: int, content: Content, tokens: Tokens, idf: Array) -
             term = content.term[base + position]
             importance += np.log1p(idf[term if term >= 0 else content.stand_in[base + position, 0]])
     crossed = tokens.breaks_before[content.token[base + right]] - tokens.breaks_before[content.token[base + left]]
-    return count_bits(mask) / (right - left + 1) * importance * _BREAK_PENALTY**crossed  # type: ignore[no-any-return]
+    return count_bits(mask) / (right - left + 1 - _LIST_DISCOUNT * _listed(mask, base, content)) * importance * _BREAK_PENALTY**crossed  # type: ignore[no-any-return]
 
 
 @kernel

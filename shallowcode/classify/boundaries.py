@@ -20,7 +20,7 @@ from shallowcode.text.words import BREAK, CONTENT
 _REACH = 5
 LEAD_IN, BEFORE, MATCHED, BETWEEN, AFTER = range(5)
 # By place, the score at which a token is held. The alignment stands unless the classifier is fairly sure.
-_LEAST = np.array([0.5, 0.5, 0.3, 0.6, 0.5])
+_LEAST = np.array([0.3, 0.5, 0.15, 0.6, 0.5])
 
 
 class Surroundings(NamedTuple):

@@ -16,11 +16,13 @@ from shallowcode.text.words import BREAK, CONTENT, STOP
 
 
 def match_features(candidates: Candidates, families: Collection[str]) -> Table:
-    gap = _gap(candidates)
+    row, token = _gap(candidates)
+    lists, skipped = _lists(candidates, row, token)
+    gap = row[~skipped], token[~skipped]
     table = (
         similarity_features(candidates, families)
         | _alignment(candidates, *gap)
-        | _lists(candidates, *gap)
+        | lists
         | _lexical(candidates, *gap)
         | _context(candidates)
         | _priors(candidates)
@@ -61,7 +63,7 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
         "alignment.unmatched_words": unmatched,
         "alignment.unmatched_idf": highest(gap_row, candidates.token_idf[gap_token], size),
         "alignment.stop_words": np.bincount(gap_row, tokens.kind[gap_token] == STOP, size),
-        "alignment.breaks": tokens.breaks_before[clusters.last] - tokens.breaks_before[clusters.first],
+        "alignment.breaks": np.bincount(gap_row, tokens.kind[gap_token] == BREAK, size),
         "alignment.stand_ins": count - np.bincount(matched.owner, minlength=size),
         "alignment.missing_words": np.bincount(missing.owner, minlength=size),
         "alignment.missing_idf": highest(missing.owner, candidates.index.statistics.idf[missing.term], size),
@@ -80,13 +82,16 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
     return Table(size, columns)
 
 
-def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
-    """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip"."""
+def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Table, Array]:
+    """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip".
+
+    Also the gap tokens that are. The other features skip them, and so see such a mention as if in one piece.
+    """
     tokens, size = candidates.batch.tokens, len(candidates)
     telling = (tokens.kind[gap_token] != STOP) | (tokens.link[gap_token] > 0)
     opens = (np.diff(gap_token, prepend=-2) != 1) | (np.diff(gap_row, prepend=-1) != 0)
-    row, token, gap = gap_row[telling], gap_token[telling], np.cumsum(opens)[telling]
-    _, first, gap = np.unique(gap, return_index=True, return_inverse=True)
+    row, token, run = gap_row[telling], gap_token[telling], np.cumsum(opens)
+    runs, first, gap = np.unique(run[telling], return_index=True, return_inverse=True)
     last = np.append(first[1:], len(gap))[: len(first)] - 1
     link, owner = tokens.link[token], row[first]
     words = np.bincount(gap, tokens.kind[token] == CONTENT, len(first))
@@ -103,7 +108,8 @@ def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
         "alignment.item_words": highest(owner, words / np.bincount(gap, link > 0, len(first)).clip(min=1), size),
     }
     shape = sums(owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size)
-    return Table(size, columns, {"alignment.gap_shape": Keys(shape)})
+    short = words <= 2 * np.bincount(gap, link > 0, len(first))
+    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(run, runs[listed & short])
 
 
 def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from shallowcode.arrays import Array, bit_ends, highest, kernel, look_up, owners, ranges, sums
 from shallowcode.classify.candidates import Candidates, Slots
 from shallowcode.classify.table import Table
+from shallowcode.retrieval.batch import LINKS
 from shallowcode.retrieval.index import Index
 
 _NEARBY_WORDS = 3
@@ -28,6 +29,7 @@ def similarity_features(candidates: Candidates, families: Collection[str]) -> Ta
     if "bigram" in families:
         pair = np.flatnonzero(slots.owner[1:] == slots.owner[:-1])
         step = np.where(matched[pair] & matched[pair + 1], slots.position[pair + 1] - slots.position[pair], 0)
+        step = np.where(_is_listed(candidates, slots.token[pair], slots.token[pair + 1]), np.sign(step), step)
         pair_idf = (idf[pair] + idf[pair + 1]) / 2
         columns |= _coverage("bigram.", slots.owner[pair], step == 1, pair_idf, size)
         columns |= _coverage("bigram.unordered_", slots.owner[pair], abs(step) == 1, pair_idf, size)
@@ -39,6 +41,12 @@ def similarity_features(candidates: Candidates, families: Collection[str]) -> Ta
             columns |= _coverage(f"{family}.", slots.owner, credit, idf, size)
     cluster = owners(members.starts)
     return Table(len(candidates), {name: highest(cluster, values, len(candidates)) for name, values in columns.items()})
+
+
+def _is_listed(candidates: Candidates, one: Array, other: Array) -> Array:
+    """Whether what lies between two tokens starts or ends with "and", "or" or a slash."""
+    link = np.append(candidates.batch.tokens.link, 0)
+    return (link[np.maximum(one, other) - 1] > LINKS[","]) | (link[np.minimum(one, other) + 1] > LINKS[","])
 
 
 def _coverage(prefix: str, owner: Array, credit: Array, idf: Array, size: int) -> dict[str, Array]:

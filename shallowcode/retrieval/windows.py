@@ -97,7 +97,7 @@ def word_queries(content: Content) -> Queries:
 
 
 def list_queries(content: Content) -> Queries:
-    """An item of a list with the words that the list shares: "pain left (knee and) hip", "fracture (and dislocation) right ankle"."""
+    """Each item of a list with the words that it may share: "pain left (knee and) hip", "flat (and wide) bridge"."""
     passage = owners(content.starts)
     item = np.flatnonzero(content.linked & (np.arange(len(passage)) > content.starts[passage]))
     opens = (np.diff(item, prepend=-_ITEM_WORDS - 1) > _ITEM_WORDS) | (np.diff(passage[item], prepend=-1) > 0)
