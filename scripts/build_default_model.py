@@ -4,8 +4,10 @@ python scripts/build_default_model.py --codiesp FOLDER
 """
 
 import logging
+import random
 import tempfile
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,9 +30,37 @@ from shallowcode.terminology.sources import read_sources
 # No phrase of CodiEsp may enter the index, so its wording is not learned.
 SETTINGS = Settings(learn_wording=False, rounds=2, guidelines=True)
 
+_LISTS = 800
+_OPENINGS = ("", "Assessment: ", "Impression: ", "Diagnoses: ", "Problems: ", "Seen for ", "He has ", "A woman with ")
+_HEDGES = ("possible ", "probable ", "likely ", "suspected ", "rule out ")
+
 
 def own_notes(folder: str) -> list[Note]:
     return [note for path in sorted((DATA / "kb" / folder).glob("*.txt")) for note in read_marked(path)]
+
+
+def problem_lists(notes: Sequence[Note]) -> list[Note]:
+    """Lists of the notes' own mentions, drawn at random. They teach that neighbours in a list are seldom one fact."""
+    mentions = [
+        (label.code, note.text[slice(*label.spans[0])])
+        for note in notes
+        for label in note.facts or ()
+        if len(label.spans) == 1 and label.code[0] < "S" and label.status == "present"
+    ]
+    uses = Counter((code, words.lower()) for code, words in mentions)
+    common = [(code, words) for code, words in mentions if uses[code, words.lower()] > 1 and "," not in words]
+    chance, lists = random.Random(0), []
+    for number in range(_LISTS):
+        text, facts = chance.choice(_OPENINGS), []
+        items = {code[:3]: (code, words) for code, words in chance.sample(common, chance.randint(2, 7))}
+        for place, (code, words) in enumerate(items.values(), 1):
+            hedge = chance.choice(_HEDGES) if 1 < place == len(items) and chance.random() < 0.3 else ""
+            text += (", " if place > 1 else "") + hedge
+            spans = ((len(text), len(text) + len(words)),)
+            facts.append(Label(code=code, spans=spans, status="possible" if hedge else "present"))
+            text += words
+        lists.append(Note(f"list-{number}", f"{text}.", facts=tuple(facts)))
+    return lists
 
 
 def billed_by_rule(note: Note, terminology: Terminology, guidelines: Guidelines) -> Note:
@@ -68,10 +98,11 @@ def build(out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon:
     recipe = replace(recipe_for([DEFAULT_MODEL]), lexicon=lexicon)
     terminology = read_sources(recipe.sources, lexicon=lexicon)
     guidelines = Guidelines(terminology)
-    sentences = [billed_by_rule(note, terminology, guidelines) for note in own_notes("sentences")]
+    sentences = own_notes("sentences")
+    short = [billed_by_rule(note, terminology, guidelines) for note in (*sentences, *problem_lists([*sentences, *notes]))]
     labels = [
         labelled._replace(complete=True)
-        for labelled in labels_of([*sentences, *notes, *map(as_facts, codiesp)], terminology)
+        for labelled in labels_of([*short, *notes, *map(as_facts, codiesp)], terminology)
     ]
     with tempfile.TemporaryDirectory() as scratch:
         model, scores = train_model(Workshop(terminology, recipe, SETTINGS, Path(scratch)), labels, [])
@@ -80,6 +111,7 @@ def build(out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon:
             trained_on=(
                 f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
                 f"{len(notes)} model-written, model-labelled notes (kb/notes)",
+                f"{_LISTS} lists drawn from their mentions",
                 f"{len(codiesp)} English cases of CodiEsp's train split (Miranda-Escalada et al., 2020; CC BY 4.0)",
             ),
             notes=len(labels),

@@ -16,7 +16,7 @@ _MOST_BETTER = 3
 _LEAST_SHARE = 0.33
 _STAND_IN_REACH = 2
 _EXACT, _STAND_IN = range(2)
-_BREAK_PENALTY = 0.7
+_BREAK_PENALTY = 0.4
 _LIST_DISCOUNT = 0.8
 
 
@@ -127,7 +127,8 @@ def _listed(mask: int, base: int, content: Content) -> int:
 def _score(mask: int, base: int, content: Content, tokens: Tokens, idf: Array) -> float:
     """Equation 3 less its inclusion score, with tightness as matched words over the words spanned.
 
-    Each punctuation mark crossed costs a share, which keeps "long form (ABBREVIATION)" two occurrences.
+    Each punctuation mark crossed costs a share, which keeps "long form (ABBREVIATION)" two occurrences,
+    and the items of a list apart.
     """
     left, right = first_bit(mask), last_bit(mask)
     importance = 0.0
@@ -193,7 +194,7 @@ def _align_all(
     """
     positions = np.zeros((2, len(idf) + 1), np.int64)  # The last place takes the unknown term, -1.
     out = np.zeros(64, np.int64)
-    table, scores = [], []
+    table, scores = [0] * 0, [0.0] * 0  # numba needs the types.
     row, clusters = 0, 0
     while row < len(retrieved.passage):
         passage = retrieved.passage[row]
@@ -222,7 +223,7 @@ def _align_all(
                 if seed == seeds:
                     out[seed] = mask
                     seeds += 1
-                table.append((clusters + seed, source, mask))
+                table.extend((clusters + seed, source, mask))
                 scores.append(-negated)
             clusters += seeds
         positions[_EXACT][content.term[base:end]] = 0

@@ -12,6 +12,7 @@ from shallowcode.arrays import Array, highest, mix, ranges, sums
 from shallowcode.classify.candidates import Candidates
 from shallowcode.classify.similarity import similarity_features
 from shallowcode.classify.table import Keys, Table
+from shallowcode.retrieval.batch import LINKS
 from shallowcode.text.words import BREAK, CONTENT, STOP
 
 
@@ -85,7 +86,8 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
 def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Table, Array]:
     """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip".
 
-    Also the gap tokens that are. The other features skip them, and so see such a mention as if in one piece.
+    Also the gap tokens that are, with more than a comma to show it. The other features skip them,
+    and so see such a mention as if in one piece.
     """
     tokens, size = candidates.batch.tokens, len(candidates)
     telling = (tokens.kind[gap_token] != STOP) | (tokens.link[gap_token] > 0)
@@ -109,7 +111,7 @@ def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Ta
     }
     shape = sums(owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size)
     short = words <= 2 * np.bincount(gap, link > 0, len(first))
-    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(run, runs[listed & short])
+    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(run, runs[listed & short & (strongest > LINKS[","])])
 
 
 def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:

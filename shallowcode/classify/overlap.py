@@ -13,6 +13,7 @@ from shallowcode.terminology.hierarchy import ANCESTOR, CO_PARENT, DESCENDANT, S
 
 SUBSUMED, SUBSUMES, EQUAL, CROSSES = range(4)
 
+_SURE = 0.8
 _OVERLAPS = {"subsumed": SUBSUMED, "subsumes": SUBSUMES, "equal": EQUAL, "crosses": CROSSES}
 _RELATIONS = {
     "descendant": DESCENDANT,
@@ -80,12 +81,15 @@ def overlap_features(
     columns["overlap.lead"] = log_odds(scores[rows]) - log_odds(highest(one, scores[other], size))
 
     whole = np.bincount(candidates.missing.owner, minlength=len(candidates)) == 0
+    breaks = candidates.batch.tokens.breaks_before
+    unbroken = breaks[candidates.clusters.first] == breaks[candidates.clusters.last]
     for name, kind in _OVERLAPS.items():
         of_kind = rivals.overlap == kind
         best = highest(one[of_kind], scores[other[of_kind]], size, np.nan)
         columns[f"overlap.{name}"] = best
         columns[f"overlap.{name}_lead"] = log_odds(scores[rows]) - log_odds(best)
         columns[f"overlap.{name}_whole"] = highest(one[of_kind], (scores * whole)[other[of_kind]], size)
+        columns[f"overlap.{name}_unbroken"] = highest(one[of_kind], (scores * unbroken)[other[of_kind]], size)
     for name, kind in _RELATIONS.items():
         of_kind = rivals.relation == kind
         columns[f"hierarchy.{name}"] = highest(one[of_kind], scores[other[of_kind]], size)
@@ -99,7 +103,9 @@ def overlap_features(
     columns["overlap.strongest"] = rivals.overlap[strongest]
     columns["hierarchy.strongest"] = rivals.relation[strongest]
     columns["overlap.parallel"] = highest(one, scores[other] * _is_parallel(candidates, rivals), size)
-    columns["overlap.own_words"] = _own_words(candidates, rivals, scores)[rows]
+    columns["overlap.own_words"] = _words_left(candidates, rivals, scores[other] > scores[rivals.one])[rows]
+    parts = (rivals.overlap != SUBSUMED) & (rivals.overlap != EQUAL) & (whole & unbroken & (scores > _SURE))[other]
+    columns["overlap.words_beyond_parts"] = _words_left(candidates, rivals, parts)[rows]
     return rows, (table | Table(size, keys=_conjunctions(candidates, rivals, one))).only(families)
 
 
@@ -111,12 +117,11 @@ def _is_parallel(candidates: Candidates, rivals: Rivals) -> Array:
     return crossing & (((shared[1] < other[0]) & (other[1] < own[0])) | ((own[1] < other[0]) & (other[1] < shared[0])))
 
 
-def _own_words(candidates: Candidates, rivals: Rivals, scores: Array) -> Array:
-    """How many of a cluster's words no better rival explains."""
+def _words_left(candidates: Candidates, rivals: Rivals, pairs: Array) -> Array:
+    """How many of a cluster's words none of its rivals in these pairs holds."""
     masks = candidates.clusters.mask
-    better = scores[rivals.other] > scores[rivals.one]
     taken = np.zeros_like(masks)
-    np.bitwise_or.at(taken, rivals.one[better], masks[rivals.other[better]])
+    np.bitwise_or.at(taken, rivals.one[pairs], masks[rivals.other[pairs]])
     return np.bitwise_count(masks & ~taken)
 
 

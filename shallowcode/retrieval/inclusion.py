@@ -134,7 +134,7 @@ def _rerank(
     best = np.zeros(len(descriptions.concept), np.float32)
     worth = np.zeros(sizes[0] + 1)  # The last place takes the unknown term, -1.
     taken, number = np.zeros(sizes[1], np.int64), np.zeros(sizes[1], np.int64)
-    rows = []
+    rows = [0.0] * 0  # numba needs the type.
     for passage in range(len(content.starts) - 1):
         first, end = content.starts[passage], content.starts[passage + 1]
         _set_worth(content, first, end, worth)
@@ -161,7 +161,7 @@ def _rerank(
             for at in np.argsort(rank, kind="mergesort"):
                 if rank[at] < cut(end - first):
                     hit = pooled[order[at]]
-                    rows.append((float(passage), float(rank[at]), float(hit), inclusion[order[at]], float(best[hit])))
+                    rows.extend((float(passage), float(rank[at]), float(hit), inclusion[order[at]], np.float64(best[hit])))
         taken[descriptions.concept[pooled]] = 0
         best[pooled] = 0
         worth[content.term[first:end]] = 0

@@ -55,7 +55,7 @@ class Assertions:
     def _masked(self, mask: Cue, words: Sequence[int]) -> bool:
         if mask.rule.reach == "within":
             inside = mask.start <= words[0] and words[-1] < mask.end
-            return inside and len(words) < self._words_between(mask.start, mask.end)
+            return inside and (words[0], words[-1] + 1) != (mask.start, mask.end)
         if mask.rule.reach == "before":
             return mask.start == words[-1] + 1
         return mask.end == words[0] or (mask.end + 1 == words[0] and self._tokens[mask.end].word.form in ("the", "a"))

@@ -108,9 +108,9 @@ def test_a_missing_side_is_asked_for(coder):
 
 
 def test_an_excludes1_conflict_is_flagged_and_kept(coder):
-    found = flags(coder, "Assessment: acute pharyngitis. Chronic pharyngitis. Peritonsillar abscess.")
-    assert "J36" in found["J02.9"]["excludes1"].codes
-    assert "J02.9" in found["J36"]["excludes1"].codes
+    found = flags(coder, "Assessment: Type 1 diabetes. Steroid-induced diabetes.")
+    assert "E09.9" in found["E10.9"]["excludes1"].codes
+    assert "E10.9" in found["E09.9"]["excludes1"].codes
 
 
 def test_a_missing_code_first_partner_is_flagged(coder):

@@ -20,16 +20,16 @@ def found(coder, text):
         ("Contusion and sprain of the left wrist.", "S63.502A", "S60.212A"),
         ("Abrasion and laceration of the right knee.", "S81.011A", "S80.211A"),
         ("Vitamin D and iron deficiency.", "E61.1", "E55.9"),
-        ("Hemolytic and aplastic anemia.", "D61.9", "D59.9"),
+        ("Hemolytic and aplastic anemia.", "D61.9", "D58.9"),
         ("Gastric and duodenal ulcers.", "K26.9", "K25.9"),
-        ("Mitral and tricuspid regurgitation.", "I36.1", "I34.0"),
+        ("Acute and chronic sinusitis.", "J32.9", "J01.90"),
         ("Cancer of the prostate and bladder.", "C61", "C67.9"),
     ],
 )
 def test_shared_words(coder, text, whole, split):
-    facts = {code[:6]: fact for code, fact in found(coder, text).items()}
-    assert any(code.startswith(whole[:3]) for code in facts)
-    assert len(next(fact for code, fact in facts.items() if code.startswith(split[:3]) and code != whole[:6]).spans) > 1
+    facts = found(coder, text)
+    assert set(facts) == {whole, split}
+    assert len(facts[split].spans) > 1
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_shared_words(coder, text, whole, split):
         ("Hyponatremia.", "E87.1"),
         ("Known ulcerative\ncolitis.", "K51.90"),
         ("Longstanding osteoporsis.", "M81.0"),
-        ("Recurrent pancreatitus.", "K85.90"),
+        ("Acute pancreatitus.", "K85.90"),
         ("Ménière disease.", "H81.09"),
         (unicodedata.normalize("NFD", "Guillain-Barré syndrome."), "G61.0"),
         ("🙂 «Asthma»\r\n\r\n", "J45.909"),

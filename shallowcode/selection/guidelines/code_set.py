@@ -4,12 +4,12 @@ from collections import defaultdict
 from functools import cache
 
 from shallowcode.records import Flag
-from shallowcode.selection.guidelines.tables import Patterns
+from shallowcode.selection.guidelines.tables import Patterns, sided_form
 from shallowcode.selection.proposals import Proposal
 from shallowcode.terminology.concepts import Concept, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.icd_names import essential_words
-from shallowcode.terminology.sides import sides
+from shallowcode.terminology.sides import UNSTATED, sides
 
 _SEVENTH = len("S00.00X")
 
@@ -47,7 +47,8 @@ class CodeSet:
 
     def sides(self, code: str) -> dict[str, str]:
         """The codes that differ from this one only in their side, by side."""
-        return self._sides(code[:3], code[_SEVENTH:]).get(code, {})
+        group = self._sides(code[:3], code[_SEVENTH:]).get(sided_form(code), {})
+        return group if sided_form(code) == code else group | {UNSTATED: code}
 
     def _sides_in(self, category: str, seventh: str) -> dict[str, dict[str, str]]:
         concepts = self._terminology.concepts

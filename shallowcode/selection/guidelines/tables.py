@@ -45,6 +45,12 @@ def history_code(kind: str, code: str) -> str | None:
 
 
 @cache
+def sided_form(code: str) -> str:
+    """The code whose sides stand for this one's: "osteoarthritis of the knee" is primary by default."""
+    return next((rest[0] for patterns, rest in _rows("sideless") if code in patterns), code)
+
+
+@cache
 def is_lasting(code: str) -> bool:
     return any(code in patterns for patterns, _ in _rows("chronic"))
 
