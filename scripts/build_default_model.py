@@ -99,7 +99,9 @@ def build(out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon:
     terminology = read_sources(recipe.sources, lexicon=lexicon)
     guidelines = Guidelines(terminology)
     sentences = own_notes("sentences")
-    short = [billed_by_rule(note, terminology, guidelines) for note in (*sentences, *problem_lists([*sentences, *notes]))]
+    short = [
+        billed_by_rule(note, terminology, guidelines) for note in (*sentences, *problem_lists([*sentences, *notes]))
+    ]
     labels = [
         labelled._replace(complete=True)
         for labelled in labels_of([*short, *notes, *map(as_facts, codiesp)], terminology)

@@ -45,12 +45,12 @@ def look_up(keys: Array, values: Array, wanted: Array) -> Array:
 
 @kernel
 def first_bit(mask: int) -> int:
-    return trailing_zeros(mask)  # type: ignore[no-any-return]
+    return trailing_zeros(mask)  # type: ignore[call-arg]
 
 
 @kernel
 def last_bit(mask: int) -> int:
-    return 63 - leading_zeros(mask)  # type: ignore[no-any-return]
+    return 63 - leading_zeros(mask)  # type: ignore[call-arg]
 
 
 @kernel

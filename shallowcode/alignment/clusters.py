@@ -137,7 +137,12 @@ def _score(mask: int, base: int, content: Content, tokens: Tokens, idf: Array) -
             term = content.term[base + position]
             importance += np.log1p(idf[term if term >= 0 else content.stand_in[base + position, 0]])
     crossed = tokens.breaks_before[content.token[base + right]] - tokens.breaks_before[content.token[base + left]]
-    return count_bits(mask) / (right - left + 1 - _LIST_DISCOUNT * _listed(mask, base, content)) * importance * _BREAK_PENALTY**crossed  # type: ignore[no-any-return]
+    return (
+        count_bits(mask)
+        / (right - left + 1 - _LIST_DISCOUNT * _listed(mask, base, content))
+        * importance
+        * _BREAK_PENALTY**crossed
+    )
 
 
 @kernel
@@ -154,11 +159,11 @@ def _nearest(choices: int, mask: int) -> int:
 @kernel
 def _complete(mask: int, terms: Array, positions: Array) -> int:
     """Add a stand-in for each word that the passage lacks."""
-    added = np.int64(0)
+    completed = mask
     for term in terms:
         if not positions[_EXACT, term]:
-            added |= np.int64(_nearest(positions[_STAND_IN, term] & ~(mask | added), mask | added))
-    return mask | added  # type: ignore[return-value]
+            completed |= _nearest(positions[_STAND_IN, term] & ~completed, completed)
+    return completed
 
 
 @kernel

@@ -119,4 +119,6 @@ def _boost(table: Table, right: Array, rows: Array, size: Size, seed: int) -> st
     if len(np.unique(labels)) < 2:  # One blank example of each kind makes the one-sided answer short of certain.
         matrix = np.concatenate([matrix, np.full((2, len(names)), np.nan, np.float32)])
         labels = np.concatenate([labels, [False, True]])
-    return lightgbm.train(parameters, lightgbm.Dataset(matrix, labels, feature_name=names), size.trees).model_to_string()
+    return lightgbm.train(
+        parameters, lightgbm.Dataset(matrix, labels, feature_name=names), size.trees
+    ).model_to_string()

@@ -1,4 +1,4 @@
-"""LightGBM's trees as arrays. Walking many rows at once without branching is five times as fast as its own predictor."""
+"""LightGBM's trees as arrays. Walking many rows at once without branching is faster than its own predictor."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ _DEFAULT_LEFT, _MISSING_IS_NAN = 2, 8
 
 
 class Forest(NamedTuple):
-    """By tree: `root` and `depth`. By node: the rest. A leaf is its own two `children`, and only leaves have a `value`."""
+    """By tree: `root` and `depth`. By node: the rest. A leaf is its own two `children`; only it has a `value`."""
 
     root: Array
     depth: Array
@@ -28,7 +28,9 @@ def forest_of(model: str) -> Forest:
     blocks = model.partition("end of trees")[0].split("\nTree=")[1:]
     trees = [_tree(dict(line.split("=", 1) for line in block.splitlines() if "=" in line)) for block in blocks]
     roots = offsets(len(tree.value) for tree in trees)[:-1]
-    shifted = (tree._replace(root=tree.root + at, children=tree.children + at) for tree, at in zip(trees, roots, strict=True))
+    shifted = (
+        tree._replace(root=tree.root + at, children=tree.children + at) for tree, at in zip(trees, roots, strict=True)
+    )
     forest = Forest._make(map(np.concatenate, zip(*shifted, strict=True)))
     return forest._replace(feature=forest.feature.astype(np.uint32), children=forest.children.astype(np.uint32))
 
@@ -36,7 +38,8 @@ def forest_of(model: str) -> Forest:
 def _tree(fields: dict[str, str]) -> Forest:
     """Splits first, then leaves. LightGBM numbers leaf `n` as `~n`, and a split after its parent."""
     feature, kind, left, right = (
-        np.array(fields[name].split(), np.int64) for name in ("split_feature", "decision_type", "left_child", "right_child")
+        np.array(fields[name].split(), np.int64)
+        for name in ("split_feature", "decision_type", "left_child", "right_child")
     )
     threshold, value = (np.array(fields[name].split(), np.float64) for name in ("threshold", "leaf_value"))
     splits, leaves = len(feature), len(value)
@@ -49,7 +52,9 @@ def _tree(fields: dict[str, str]) -> Forest:
     return Forest(
         np.zeros(1, np.int64),
         np.array([max(depth)]),
-        *(np.pad(column, (0, leaves)) for column in (feature, threshold, missing_right)),
+        np.pad(feature, (0, leaves)),
+        np.pad(threshold, (0, leaves)),
+        np.pad(missing_right, (0, leaves)),
         np.concatenate([children.ravel(), np.arange(splits, splits + leaves).repeat(2)]),
         np.pad(value, (splits, 0)),
     )

@@ -109,9 +109,13 @@ def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Ta
         "alignment.unlisted_breaks": np.bincount(row, (tokens.kind[token] == BREAK) & ~listed[gap], size),
         "alignment.item_words": highest(owner, words / np.bincount(gap, link > 0, len(first)).clip(min=1), size),
     }
-    shape = sums(owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size)
+    shape = sums(
+        owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size
+    )
     short = words <= 2 * np.bincount(gap, link > 0, len(first))
-    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(run, runs[listed & short & (strongest > LINKS[","])])
+    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(
+        run, runs[listed & short & (strongest > LINKS[","])]
+    )
 
 
 def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:

@@ -13,7 +13,13 @@ from shallowcode.classify.classifier import GROUPS, PARAMETERS, Classifier, coun
 from shallowcode.classify.counts import Examples
 from shallowcode.classify.table import Table
 
-_PARAMETERS = PARAMETERS | {"num_leaves": 16, "extra_trees": True, "min_data_in_leaf": 8, "lambda_l2": 5.0, "feature_fraction": 0.4}
+_PARAMETERS = PARAMETERS | {
+    "num_leaves": 16,
+    "extra_trees": True,
+    "min_data_in_leaf": 8,
+    "lambda_l2": 5.0,
+    "feature_fraction": 0.4,
+}
 _MOST_TREES = 300
 _LEAST_GAIN = 0.01
 _LEAST_EXAMPLES = 10
@@ -69,7 +75,9 @@ def refine(scores: Array, table: Table, examples: Examples, seed: int) -> tuple[
         before = np.logaddexp(0, np.where(examples.right, -odds, odds))[learned].sum()
         if loss.min() < (1 - _LEAST_GAIN) * before:
             trees = int(loss.argmin()) + 1
-            classifier = Classifier(lightgbm.train(parameters, data(learned), trees).model_to_string(), counts, base_rate)
+            classifier = Classifier(
+                lightgbm.train(parameters, data(learned), trees).model_to_string(), counts, base_rate
+            )
             for held, booster in zip(groups, boosters, strict=True):
                 held_out[held] += booster.predict(matrix[held], num_iteration=trees, raw_score=True)
     refinement = calibrate(probability(held_out)[learned], examples.right[learned], classifier)

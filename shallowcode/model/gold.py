@@ -50,7 +50,7 @@ def passage_at(batch: Batch, note: int, offset: int) -> int | None:
 def within(batch: Batch, tokens: Array, spans: Sequence[Span]) -> Array:
     """Whether each token touches one of the spans."""
     start, end = batch.tokens.start[tokens], batch.tokens.end[tokens]
-    return np.logical_or.reduce([(start < b) & (a < end) for a, b in spans])  # type: ignore[no-any-return]
+    return np.logical_or.reduce([(start < b) & (a < end) for a, b in spans])
 
 
 def touching(candidates: Candidates, chosen: Array) -> Array:
@@ -58,7 +58,7 @@ def touching(candidates: Candidates, chosen: Array) -> Array:
     clusters = candidates.clusters
     held = np.zeros(len(candidates.batch.passages), np.int64)
     np.bitwise_or.at(held, clusters.passage[chosen], clusters.mask[chosen])
-    return clusters.mask & held[clusters.passage] != 0  # type: ignore[no-any-return]
+    return clusters.mask & held[clusters.passage] != 0
 
 
 def truth_of(candidates: Candidates, labels: Sequence[Labels]) -> Truth:

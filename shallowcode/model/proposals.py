@@ -23,7 +23,7 @@ def first_guess(fold: Labelled) -> Array:
     breaks = tokens.breaks_before[clusters.last] - tokens.breaks_before[clusters.first]
     uncased = candidates.index.descriptions.capitals[matched.word] & (tokens.capitals[matched.token] == 0)
     short = np.bincount(matched.owner, uncased & (tokens.end - tokens.start < 5)[matched.token], size)
-    return clusters.inclusion**4 * tightness**2 * 0.4 ** (breaks + 2 * short)  # type: ignore[no-any-return]
+    return clusters.inclusion**4 * tightness**2 * 0.4 ** (breaks + 2 * short)
 
 
 def propose(fold: Labelled, scores: Array) -> tuple[list[list[Gold]], set[object]]:

@@ -108,4 +108,4 @@ def _is_local_name(candidates: Candidates) -> Array:
     matched, tokens = candidates.matched, candidates.batch.tokens
     cased = ~descriptions.capitals[matched.word] | (tokens.capitals[matched.token] == 1)
     whole = np.bincount(matched.owner, cased, len(candidates)) == words
-    return (descriptions.source[clusters.description] == LOCAL) & whole & (right - left + 1 == words)  # type: ignore[no-any-return]
+    return (descriptions.source[clusters.description] == LOCAL) & whole & (right - left + 1 == words)

@@ -161,7 +161,9 @@ def _rerank(
             for at in np.argsort(rank, kind="mergesort"):
                 if rank[at] < cut(end - first):
                     hit = pooled[order[at]]
-                    rows.extend((float(passage), float(rank[at]), float(hit), inclusion[order[at]], np.float64(best[hit])))
+                    rows.extend(
+                        (float(passage), float(rank[at]), float(hit), inclusion[order[at]], np.float64(best[hit]))
+                    )
         taken[descriptions.concept[pooled]] = 0
         best[pooled] = 0
         worth[content.term[first:end]] = 0

@@ -54,4 +54,4 @@ def class_loader() -> Callable[[str], Any]:
     jnius.autoclass("java.util.logging.LogManager").getLogManager().reset()  # Lucene logs notices to stderr.
     from pyserini.pyclass import autoclass
 
-    return autoclass  # type: ignore[no-any-return]
+    return autoclass

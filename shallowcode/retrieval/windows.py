@@ -113,7 +113,7 @@ def list_queries(content: Content) -> Queries:
 def _impact(statistics: Statistics, term: int, length: int) -> float:
     """Lucene's BM25 for a term that a description holds once."""
     idf = statistics.idf[term]
-    return np.float64(idf - idf / (np.float32(1) + statistics.length_factor[length - 1]))  # type: ignore[no-any-return]
+    return np.float64(idf - idf / (np.float32(1) + statistics.length_factor[length - 1]))
 
 
 @kernel

@@ -9,7 +9,20 @@ from shallowcode.terminology.icd_names import side
 
 UNSTATED = "unspecified"
 
-_IGNORED = {"right", "left", "bilateral", "unspecified", "side", "of", "the", "in", "and", "or", "laterality", "unilateral"}
+_IGNORED = {
+    "right",
+    "left",
+    "bilateral",
+    "unspecified",
+    "side",
+    "of",
+    "the",
+    "in",
+    "and",
+    "or",
+    "laterality",
+    "unilateral",
+}
 # A title names the paired part only when it names a side: "Myopia, right eye" beside "Myopia, bilateral".
 _PAIRED = {"eye", "ear", "limb", "extremity", "extremitie", "breast", "lung", "leg"}
 

@@ -85,7 +85,9 @@ def test_codes(coder, text, wanted):
     codes = {code.code for code in result.codes}
     assert all(codes & own for own in choices), codes
     assert all(code[0] in "VWXYZ" for code in codes.difference(*choices)), codes
-    assert all(code.evidence and all(result.facts[e.fact].spans == e.spans for e in code.evidence) for code in result.codes)
+    assert all(
+        code.evidence and all(result.facts[e.fact].spans == e.spans for e in code.evidence) for code in result.codes
+    )
 
 
 def flags(coder, note):
