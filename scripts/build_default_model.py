@@ -94,7 +94,9 @@ def as_facts(note: Note) -> Note:
     return replace(note, facts=tuple(label for label in note.codes or () if label.system == "icd10cm"), codes=None)
 
 
-def build(out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon: bool = True) -> None:
+def build(
+    out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon: bool = True, settings: Settings = SETTINGS
+) -> None:
     recipe = replace(recipe_for([DEFAULT_MODEL]), lexicon=lexicon)
     terminology = read_sources(recipe.sources, lexicon=lexicon)
     guidelines = Guidelines(terminology)
@@ -107,7 +109,7 @@ def build(out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon:
         for labelled in labels_of([*short, *notes, *map(as_facts, codiesp)], terminology)
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        model, scores = train_model(Workshop(terminology, recipe, SETTINGS, Path(scratch)), labels, [])
+        model, scores = train_model(Workshop(terminology, recipe, settings, Path(scratch)), labels, [])
         card = Card(
             name=DEFAULT_MODEL,
             trained_on=(

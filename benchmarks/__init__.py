@@ -1,0 +1,1 @@
+"""The measurements behind `docs/`. Run one from the checkout: `python -m benchmarks.accuracy --data FOLDER`."""

@@ -1,0 +1,84 @@
+"""The corpora below `--data`, and the independent scorer beside them. `docs/accuracy.md` lists the layout."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import shallowcode
+
+
+class Data:
+    def __init__(self, folder: str) -> None:
+        corpora = Path(folder) / "corpora"
+        self._referee = Path(folder) / "tools" / "referee.py"
+        self.medic = corpora / "ncbi_disease" / "medic_06Jul2012.txt"
+        self.ncbi_train, self.ncbi_dev, self.ncbi_test = (
+            corpora / "ncbi_disease" / f"NCBI{split}set_corpus.txt" for split in ("train", "develop", "test")
+        )
+        self.biocreative_train, self.biocreative_dev = (
+            corpora / "biocreative8_hpo" / f"Clinical-Genetics-Physical-Exam-Data-{split}.tsv"
+            for split in ("Train", "Dev")
+        )
+        self.codiesp_train, self.codiesp_dev = (corpora / "codiesp" / split for split in ("train", "dev"))
+        self.aci_train, self.aci_valid = (corpora / "aci_bench" / f"{split}.jsonl" for split in ("train", "valid"))
+
+    def score(self, gold: Path, model: Path | str) -> dict[str, Any]:
+        """What `evaluate` gives, once the referee has confirmed every figure that they share."""
+        with scratch() as folder:
+            notes, coded = folder / "notes.jsonl", folder / "coded.jsonl"
+            notes.write_bytes(_run(self._referee, "notes", gold))
+            _run("-m", "shallowcode", "code", notes, "--model", model, "--out", coded)
+            medic = ("--medic", self.medic) if gold.parent == self.medic.parent else ()
+            judged = json.loads(_run(self._referee, "score", gold, coded, *medic))
+        own = shallowcode.evaluate(gold, model=model, stages=True)
+        if differing := {
+            key: (own.get(key), judged[key]) for key in judged.keys() - {"procedures"} if own.get(key) != judged[key]
+        }:
+            raise SystemExit(f"{gold}: evaluate and the referee differ: {differing}")
+        return own
+
+
+def _run(*arguments: Path | str) -> bytes:
+    return subprocess.run([sys.executable, *arguments], stdout=subprocess.PIPE, check=True).stdout
+
+
+def parser_for(description: str | None) -> ArgumentParser:
+    parser = ArgumentParser(description=description)
+    parser.add_argument("--data", type=Data, required=True, help="the folder that holds corpora/ and tools/")
+    return parser
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def print_header(*cells: str) -> None:
+    """A Markdown table, whose rows follow as they are measured."""
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def percent(value: float) -> str:
+    return f"{100 * value:.1f}"
+
+
+def f1_with_interval(scores: dict[str, Any], measure: str) -> str:
+    return f"{percent(scores[measure]['f1'])} ({'–'.join(map(percent, scores['intervals'][measure]))})"
+
+
+def split_off(notes: Sequence[shallowcode.Note], every: int) -> tuple[list[shallowcode.Note], list[shallowcode.Note]]:
+    """The notes to train on, and each `every`th note to score."""
+    return [note for at, note in enumerate(notes) if at % every], list(notes[::every])

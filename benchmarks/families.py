@@ -1,0 +1,50 @@
+"""What each feature family adds: the change in cross-validated F1 of facts without it, on training notes alone."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import shallowcode
+from benchmarks.data import parser_for, percent, print_header, print_row, scratch
+from scripts.build_default_model import own_notes
+from shallowcode.classify.table import FAMILIES
+from shallowcode.classify.threshold import choose_threshold
+from shallowcode.model.fitting import fit_classifiers
+from shallowcode.model.folds import Prepared, Workshop, quality
+from shallowcode.model.labels import labels_of
+from shallowcode.model.settings import Settings
+from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.terminology.sources import read_sources
+
+
+def measure(notes: list[shallowcode.Note], kb: Path | str, pipeline: str) -> dict[str, str]:
+    recipe, settings = recipe_for([kb]), Settings(spacy=pipeline)
+    terminology = read_sources(recipe.sources, lexicon=recipe.lexicon)
+    variants = {"Another seed": replace(settings, seed=1)}
+    for family in FAMILIES:
+        name = f"{'Without' if family in settings.families else 'With'} `{family}`"
+        variants[name] = replace(settings, families=tuple({*settings.families} ^ {family}))
+    with scratch() as folder:
+        workshop = Workshop(terminology, recipe, settings, folder)
+        prepared = workshop.prepare(workshop.in_folds(labels_of(notes, terminology)), [])
+        base = _f1(prepared, settings)
+        changes = {name: f"{100 * (_f1(prepared, variant) - base):+.1f}" for name, variant in variants.items()}
+    return {"Defaults": percent(base)} | changes
+
+
+def _f1(prepared: Prepared, settings: Settings) -> float:
+    parts = list(zip(prepared.folds, fit_classifiers(prepared.folds, settings)[1], strict=True))
+    return quality(parts, choose_threshold(lambda least: quality(parts, least)))
+
+
+if __name__ == "__main__":
+    parser = parser_for(__doc__)
+    parser.add_argument("--spacy", default="en_core_web_sm", help="the pipeline for parts of speech")
+    options = parser.parse_args()
+    columns = {
+        "NCBI": measure(shallowcode.read_corpus(options.data.ncbi_train), options.data.medic, options.spacy),
+        "BioCreative VIII": measure(shallowcode.read_corpus(options.data.biocreative_train), "hpo", options.spacy),
+        "`kb/sentences`": measure(own_notes("sentences"), "icd10", options.spacy),
+    }
+    print_header("Features", *columns)
+    for row in columns["NCBI"]:
+        print_row(row, *(column[row] for column in columns.values()))
