@@ -85,11 +85,11 @@ class Searcher:
 
     def window(self, stems: Iterable[str], limit: int) -> list[tuple[int, float]]:
         """The best descriptions by BM25 for any of the stems."""
-        return self._top(_any_of(_term("search.TermQuery", "contents", stem) for stem in stems), limit)
+        return self._top(_joined([_term("search.TermQuery", "contents", stem) for stem in stems], "SHOULD"), limit)
 
     def lookup(self, words: Sequence[Word], limit: int) -> list[tuple[int, float]]:
         """The descriptions that hold every word: whole, as a beginning, or misspelt, best in that order."""
-        query = _lucene("search.BooleanQuery$Builder")()
+        clauses = []
         for word in words:
             ways = [
                 _boost(_term("search.TermQuery", "contents", word.stem), 4.0),
@@ -98,8 +98,8 @@ class Searcher:
             if len(word.form) > 4 and word.form.isalpha():
                 edits = 1 if len(word.form) < 8 else 2
                 ways.append(_boost(_term("search.FuzzyQuery", "words", word.form, edits, 1, 20, True), 1.0))
-            query.add(_any_of(ways), _lucene("search.BooleanClause$Occur").MUST)
-        return self._top(query.build(), limit)
+            clauses.append(_joined(ways, "SHOULD"))
+        return self._top(_joined(clauses, "MUST"), limit)
 
     def _top(self, query: Any, limit: int) -> list[tuple[int, float]]:
         return [(hit.doc, hit.score) for hit in self._searcher.search(query, limit).scoreDocs]
@@ -113,8 +113,9 @@ def _boost(query: Any, score: float) -> Any:
     return _lucene("search.BoostQuery")(_lucene("search.ConstantScoreQuery")(query), score)
 
 
-def _any_of(queries: Iterable[Any]) -> Any:
+def _joined(queries: Sequence[Any], occur: str) -> Any:
+    """pyjnius binds a method for all objects of a class at once, so two builders must never be open together."""
     builder = _lucene("search.BooleanQuery$Builder")()
     for query in queries:
-        builder.add(query, _lucene("search.BooleanClause$Occur").SHOULD)
+        builder.add(query, getattr(_lucene("search.BooleanClause$Occur"), occur))
     return builder.build()
