@@ -1,0 +1,102 @@
+"""The hand-written knowledge in `kb/` against the ICD-10-CM release. Each test lists what is wrong."""
+
+import ast
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from shallowcode.formats.marked import read_marked
+from shallowcode.resources import DATA, kb_rows
+from shallowcode.selection.guidelines.tables import combinations
+from shallowcode.terminology.lexicon import lexicon_rows
+from shallowcode.terminology.sources import package_data
+
+# By table, the columns that hold patterns and those that hold one billable code.
+GUIDELINES = {
+    "chronic": ([0], []),
+    "family_history": ([0], [1]),
+    "personal_history": ([0], [1]),
+    "questions": ([0], []),
+    "sideless": ([0], [1]),
+    "symptoms": ([0, 1], []),
+}
+
+
+@pytest.fixture(scope="module")
+def billable():
+    """Each code of the release's own list, and whether it is billable: no longer code starts with it."""
+    (path,) = package_data("icd10cm").glob("code-list-*2026.txt")
+    codes = [code for code in path.read_text(encoding="utf-8").split() if code[0].isalpha() and "-" not in code]
+    prefixes = {code[:size] for code in codes for size in range(3, len(code))}
+    return {f"{code[:3]}.{code[3:]}".rstrip("."): code not in prefixes for code in codes}
+
+
+@pytest.fixture(scope="module")
+def unsound(billable):
+    prefixes = {code[:size] for code in billable for size in range(1, len(code) + 1)}
+
+    def among(patterns):
+        ends = {pattern: pattern.split("-") for pattern in patterns}
+        return [pattern for pattern, own in ends.items() if not prefixes.issuperset(own) or own != sorted(own)]
+
+    return among
+
+
+@pytest.fixture(scope="module")
+def labelled():
+    paths = [path for folder in ("sentences", "notes") for path in sorted((DATA / "kb" / folder).glob("*.txt"))]
+    notes = [note for path in paths for note in read_marked(path)]
+    assert len(notes) > 1500
+    return notes
+
+
+def plain(text):
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def test_the_lexicons_codes_exist(billable):
+    assert [code for code, *_ in lexicon_rows() if code not in billable] == []
+
+
+def test_no_name_is_given_to_two_codes():
+    codes = defaultdict(set)
+    for code, *names in lexicon_rows():
+        for name in names:
+            codes[" ".join(name.lower().split())].add(code)
+    assert {name: own for name, own in codes.items() if len(own) > 1} == {}
+
+
+def test_facts_have_codes_that_exist(labelled, billable):
+    assert [(note.id, fact.code) for note in labelled for fact in note.facts if fact.code not in billable] == []
+
+
+def test_notes_have_billable_codes(labelled, billable):
+    assert [(n.id, label.code) for n in labelled for label in n.codes or () if not billable.get(label.code)] == []
+
+
+@pytest.mark.parametrize("table", GUIDELINES)
+def test_a_guidelines_patterns_exist_and_its_codes_are_billable(table, billable, unsound):
+    rows, (patterns, codes) = kb_rows(f"guidelines/{table}.tsv"), GUIDELINES[table]
+    assert unsound(pattern for row in rows for column in patterns for pattern in row[column].split()) == []
+    assert [row[column] for row in rows for column in codes if not billable.get(row[column])] == []
+
+
+def test_combinations_give_billable_codes_for_each_category(billable, unsound):
+    named, given = [], []
+    for rule in combinations():
+        named += [pattern for condition in rule.needs + rule.lacks for pattern in condition.patterns]
+        for first in rule.needs[0].patterns:
+            named += [pattern.replace("*", first[:3]) for pattern in rule.replaces]
+            given += [rule.gives.replace("*", first[:3])] if rule.gives else []
+    assert unsound(named) == []
+    assert [code for code in given if not billable.get(code)] == []
+
+
+def test_no_case_is_trained_on(labelled):
+    sources = (path.read_text(encoding="utf-8") for path in (Path(__file__).parents[1] / "cases").glob("*.py"))
+    nodes = (node for source in sources for node in ast.walk(ast.parse(source)))
+    texts = {plain(node.value) for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    assert len(texts) > 100
+    assert [note.text for note in labelled if plain(note.text) in texts] == []
