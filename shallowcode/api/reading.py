@@ -1,5 +1,6 @@
 """Reading notes and corpora."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -17,11 +18,15 @@ def read_notes(*inputs: str | Path) -> Iterator[Note]:
     """The notes in text files, folders and JSON Lines files, lazily. `-` is standard input.
 
     A missing input raises at once. A note that cannot be read comes with an `error`.
+    A text file's id is its name without the extension or, where files share that, its path.
     """
-    sources: list[Iterator[Note]] = []
-    for source in inputs:
-        sources += [read_standard_input()] if source == "-" else [read_file(*file) for file in files_of(source)]
-    return chain.from_iterable(sources)
+    files = [file for source in inputs for file in ([None] if source == "-" else files_of(source))]
+    uses = Counter(name for name, _ in set(filter(None, files)))
+
+    def read(name: str, path: Path) -> Iterator[Note]:
+        return read_file(name if uses[name] == 1 else path.as_posix(), path)
+
+    return chain.from_iterable(read(*file) if file else read_standard_input() for file in files)
 
 
 def read_corpus(path: str | Path, *, types: Collection[str] | None = None) -> list[Note]:

@@ -1,14 +1,15 @@
 """Notes to code: text files, folders of them, JSON Lines and standard input."""
 
-import json
 import logging
+import re
 import sys
 from collections.abc import Iterator
-from io import BytesIO
+from itertools import chain
 from pathlib import Path
+from typing import IO
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import decode, naming, read_text
+from shallowcode.files import decode, naming
 from shallowcode.formats.jsonl import read_jsonl
 from shallowcode.records import MAX_CHARACTERS, Note
 
@@ -18,7 +19,8 @@ JSON_LINES = (".jsonl", ".ndjson", ".json")
 
 _TEXT = (".txt", ".text", ".md", "")
 _OTHER_FORMATS = (".csv", ".tsv", ".xls", ".xlsx", ".parquet", ".doc", ".docx", ".pdf", ".rtf", ".gz", ".zip")
-_BYTES_PER_CHARACTER = 4
+_MOST_BYTES = 4 * MAX_CHARACTERS  # UTF-8 takes at most four bytes a character.
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 
 
 def files_of(source: str | Path) -> list[tuple[str, Path]]:
@@ -43,26 +45,32 @@ def files_of(source: str | Path) -> list[tuple[str, Path]]:
 def read_file(note_id: str, path: Path) -> Iterator[Note]:
     """A file that cannot be read gives a note with an `error`."""
     try:
-        with naming(path):
-            if path.suffix.lower() in JSON_LINES:
-                with path.open("rb") as lines:
-                    yield from read_jsonl(lines, path, labels=False)
-            elif path.stat().st_size > _BYTES_PER_CHARACTER * MAX_CHARACTERS:
-                raise ShallowcodeError(f"{path}: note {note_id} is above the limit of {MAX_CHARACTERS:,} characters")
-            else:
-                yield Note(note_id, read_text(path))
+        with naming(path), path.open("rb") as file:
+            yield from _read(file, note_id, path)
     except ShallowcodeError as error:
         yield Note(note_id, "", error=str(error))
 
 
 def read_standard_input() -> Iterator[Note]:
-    """JSON Lines if its first line is a JSON object, and else one note."""
-    data = sys.stdin.buffer.read()
+    """Like a file, except that empty input, as a failed command leaves, is no note."""
     try:
-        first = json.loads(data.lstrip().partition(b"\n")[0])
-    except (ValueError, RecursionError):
-        first = None
-    if isinstance(first, dict):
-        yield from read_jsonl(BytesIO(data), "stdin", labels=False)
+        notes = _read(sys.stdin.buffer, "stdin", Path("stdin"))
+        yield from (note for note in notes if note.text or note.error or note.id != "stdin")
+    except ShallowcodeError as error:
+        yield Note("stdin", "", error=str(error))
+
+
+def _read(file: IO[bytes], note_id: str, path: Path) -> Iterator[Note]:
+    """JSON Lines, by its name or by its beginning, or else one note."""
+    head = bytearray()
+    for line in file:
+        head += line
+        if line.strip():
+            break
+    if path.suffix.lower() in JSON_LINES or _JSON_START.match(head):
+        lines = chain.from_iterable(map(bytes.splitlines, chain([bytes(head)], file)))
+        yield from read_jsonl(lines, path, labels=False)
+    elif len(data := bytes(head) + file.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+        raise ShallowcodeError(f"{path}: note {note_id} is above the limit of {MAX_CHARACTERS:,} characters")
     else:
-        yield Note("stdin", decode(data, "standard input"))
+        yield Note(note_id, decode(data, path))

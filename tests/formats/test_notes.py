@@ -1,0 +1,103 @@
+import io
+import sys
+
+import pytest
+
+from shallowcode import Note, ShallowcodeError, read_notes
+
+TWO = b'{"id": "a", "text": "Gout."}\n{"id": "b", "text": "Asthma."}\n'
+
+
+def written(path, content):
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
+def piped(monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    return list(read_notes("-"))
+
+
+def test_a_text_is_kept_as_it_is_but_for_the_byte_order_mark(tmp_path):
+    text = "\n {Ménière}\r\n\f🙂 e\u0301\r"
+    assert list(read_notes(written(tmp_path / "visit.txt", text.encode("utf-8-sig")))) == [Note("visit", text)]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_another_encoding_is_named_and_the_note_is_not_quoted(tmp_path, encoding):
+    (note,) = read_notes(written(tmp_path / "visit.txt", "Secret Ménière".encode(encoding)))
+    assert "visit.txt: not UTF-8" in note.error and "Secret" not in note.error
+
+
+def test_a_folder_is_read_in_order_without_hidden_files_and_other_formats(tmp_path, caplog):
+    for name in ("z.TXT", "ward/a.txt", ".git/x.txt", ".DS_Store", "scan.pdf"):
+        written(tmp_path / name, b"Gout.")
+    written(tmp_path / "x.jsonl", TWO)
+    assert [note.id for note in read_notes(tmp_path)] == ["ward/a", "a", "b", "z"]
+    assert "skipping 1 files" in caplog.text
+
+
+def test_files_of_one_name_get_their_paths_as_ids(tmp_path):
+    one, other = (written(tmp_path / ward / "visit.txt", b"Gout.") for ward in "ab")
+    assert [note.id for note in read_notes(one, other)] == [one.as_posix(), other.as_posix()]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("missing.txt", "No such file"), ("notes.csv", "text or JSON Lines"), ("", "holds no .txt")]
+)
+def test_an_unusable_input_is_refused_before_any_note_is_read(tmp_path, name, cause):
+    written(tmp_path / "notes.csv", b"id,text")
+    with pytest.raises(ShallowcodeError, match=cause):
+        read_notes(tmp_path / name)
+
+
+def test_a_huge_file_is_refused_by_name(tmp_path):
+    (note,) = read_notes(written(tmp_path / "huge.txt", b"gout\n" * 1_700_000))
+    assert "note huge is above the limit of 2,000,000" in note.error
+
+
+@pytest.mark.parametrize("name", ["notes.jsonl", "notes.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        TWO,
+        b"\xef\xbb\xbf" + TWO,
+        TWO.replace(b"\n", b"\r\n"),
+        TWO.replace(b"\n", b"\r"),
+        b"\n" + TWO.replace(b"\n", b"\n  \n"),
+        TWO.replace(b'"id"', b'"ID"').replace(b'"text"', b'"Text "'),
+    ],
+)
+def test_json_lines_as_they_are_saved_or_piped(tmp_path, monkeypatch, name, content):
+    expected = [Note("a", "Gout."), Note("b", "Asthma.")]
+    assert list(read_notes(written(tmp_path / name, content))) == piped(monkeypatch, content) == expected
+
+
+def test_other_keys_become_meta_and_a_missing_id_the_line(tmp_path):
+    content = b'{"id": 0, "text": "", "ward": "A", "age": NaN, "meta": {"k": 1}, "codes": 3}\n\n{"text": "Gout."}'
+    assert list(read_notes(written(tmp_path / "n.jsonl", content))) == [
+        Note("0", "", meta={"k": 1, "ward": "A", "age": None}),
+        Note("n:3", "Gout."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"text": "Secret', "not valid JSON"),
+        (b'[{"text": "Secret"}]', "expected an object"),
+        (b'{"note": "Secret"}', 'no string under "text"'),
+        (b'{"text": "Secret \xe9"}', "not UTF-8"),
+    ],
+)
+def test_a_bad_line_is_named_and_the_others_are_read(monkeypatch, line, cause):
+    bad, *others = piped(monkeypatch, line + b"\n" + TWO)
+    assert "stdin, line 1: " in bad.error and cause in bad.error and "Secret" not in bad.error
+    assert [note.text for note in others] == ["Gout.", "Asthma."]
+
+
+def test_other_standard_input_is_one_note(monkeypatch):
+    assert piped(monkeypatch, b"Gout.\r\nAsthma.") == [Note("stdin", "Gout.\r\nAsthma.")]
+    assert piped(monkeypatch, b"") == []
+    assert "not UTF-8" in piped(monkeypatch, b"\xff")[0].error
