@@ -16,6 +16,7 @@ COLUMNS = {
 }
 REQUIRED = ("id", "text", "code", "spans")
 
+_EMPTY = ("", "NA", "N/A")
 _SPANS = re.compile(r"\d+-\d+(?:[,;]\d+-\d+)*")
 
 
@@ -25,12 +26,14 @@ def read_biocreative(path: Path) -> list[Note]:
     facts: dict[str, list[Label]] = {}
     for number, row in read_table(path, COLUMNS, required=REQUIRED):
         note_id, code, spans = row["id"].strip(), row["code"].strip(), "".join(row["spans"].split())
-        if not note_id:
-            raise ShallowcodeError(f"{path}, line {number}: a row without an id")
+        if not note_id or not row["text"].strip():
+            raise ShallowcodeError(f"{path}, line {number}: a row without {'a text' if note_id else 'an id'}")
+        if (negated := row["negated"].strip().upper()) not in ("X", *_EMPTY):
+            raise ShallowcodeError(f"{path}, line {number}: Negated is X for a normal finding, and else NA or empty")
         if texts.setdefault(note_id, row["text"]) != row["text"]:
             raise ShallowcodeError(f"{path}, line {number}: note {note_id} came before with another text")
         found = facts.setdefault(note_id, [])
-        if code.upper() in ("", "NA", "N/A") or row["negated"].strip().upper() == "X":
+        if code.upper() in _EMPTY or negated == "X":
             continue
         if not _SPANS.fullmatch(spans):
             raise ShallowcodeError(f"{path}, line {number}: expected spans such as 0-4,15-22")

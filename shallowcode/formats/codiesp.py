@@ -1,5 +1,6 @@
 """A split of CodiEsp: English texts with note labels, or Spanish texts with spans."""
 
+import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,7 +36,8 @@ def read_codiesp(path: Path, folder: Path) -> list[Note]:
     for where, (note_id, kind, code, _, spans) in _rows(folder, "X", 5, texts) if spanish else ():
         if not _SPANS.fullmatch(spans):
             raise ShallowcodeError(f"{where}: expected offsets such as `0 4;15 22`")
-        fragments = tuple(sorted((int(a), int(b)) for a, b in re.findall(r"(\d+) (\d+)", spans)))
+        given = sorted((int(a), int(b)) for a, b in re.findall(r"(\d+) (\d+)", spans))
+        fragments = tuple([(a, b) for a, b in given if a != b] or given)  # The published tables hold empty ones.
         facts[note_id].append(Label(code=code.upper(), system=_SYSTEMS.get(kind[:1].upper()), spans=fragments))
     return [
         Note(
@@ -51,11 +53,18 @@ def read_codiesp(path: Path, folder: Path) -> list[Note]:
 def _rows(folder: Path, letter: str, width: int, texts: dict[str, str]) -> Iterator[tuple[str, list[str]]]:
     for table in sorted(folder.glob(f"*{letter}.tsv")):
         for number, line in enumerate(read_lines(table), 1):
-            where, cells = f"{table}, line {number}", [cell.strip() for cell in line.strip().split("\t")]
-            if not line.strip():
+            where, cells = f"{table}, line {number}", _cells(line)
+            if not any(cells):
                 continue
             if len(cells) != width:
-                raise ShallowcodeError(f"{where}: expected {width} tab-separated cells")
+                raise ShallowcodeError(f"{where}: expected {width} cells, and no title or header")
             if cells[0] not in texts:
                 raise ShallowcodeError(f"{where}: there is no text {cells[0]}.txt")
             yield where, cells
+
+
+def _cells(line: str) -> list[str]:
+    """The published tables have tabs and no quoting; a spreadsheet's copy may have commas, semicolons or quotes."""
+    if "\t" not in line and (separator := re.search("[,;]", line)):
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator[0]))]
+    return [cell.strip(' "') for cell in line.strip().split("\t")]

@@ -16,7 +16,8 @@ from shallowcode.tables import find_header
 
 def read_labelled(path: Path, types: Collection[str] | None = None) -> list[Note]:
     """`types` names the PubTator entity types to keep."""
-    notes = _read(path, {kind.strip().lower() for kind in types} if types else None)
+    kinds = [types] if isinstance(types, str) else types or ()
+    notes = _read(path, {kind.strip().lower() for kind in kinds})
     if not notes:
         raise ShallowcodeError(f"{path}: the corpus is empty")
     for note in notes:
@@ -37,10 +38,10 @@ def _read(path: Path, types: Collection[str] | None) -> list[Note]:
     first = next((line.lstrip() for line in lines if line.strip()), "")
     if path.suffix.lower() in JSON_LINES or first.startswith("{") or not first:
         return list(read_jsonl((line.encode() for line in lines), path, labels=True))
-    if PASSAGE.match(first) and not find_header(lines, biocreative.COLUMNS, biocreative.REQUIRED):
-        return read_pubtator(path, lines, types)
     if find_header(lines, biocreative.COLUMNS, biocreative.REQUIRED):
         return biocreative.read_biocreative(path)
+    if any(map(PASSAGE.match, lines)):
+        return read_pubtator(path, lines, types)
     raise ShallowcodeError(
         f"{path}: not a corpus. Expected JSON Lines, PubTator, a CodiEsp split, "
         "or a BioCreative table with the columns StringID, Text, Term and Spans"

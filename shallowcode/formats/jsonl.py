@@ -3,31 +3,36 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StrictInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files import decode
 from shallowcode.records import Label, Note
 
-_Span = tuple[StrictInt, StrictInt]
+_Span = tuple[int, int]
 _Folded = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
 class _Label(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
-    code: str
+    code: str = Field(min_length=1)
     system: str | None = None
     spans: tuple[_Span, ...] | None = None
     sentence: _Span | None = None
-    status: Annotated[str | None, _Folded] = None
-    subject: Annotated[str, _Folded] = "patient"
-    historical: bool = False
+    status: Annotated[Literal["present", "absent", "possible", "hypothetical", "planned"] | None, _Folded] = None
+    subject: Annotated[Literal["patient", "family"] | None, _Folded] = None
+    historical: bool | None = None
 
 
-_Labelled = Annotated[_Label, BeforeValidator(lambda value: {"code": value} if isinstance(value, str) else value)]
+def _as_object(label: object) -> object:
+    """A bare code stands for an object, and keys may be in any case."""
+    return {key.strip().lower(): value for key, value in label.items()} if isinstance(label, dict) else {"code": label}
+
+
+_Labelled = Annotated[_Label, BeforeValidator(_as_object)]
 
 
 class _Labels(BaseModel):
@@ -79,6 +84,11 @@ def _note(record: dict[str, Any], note_id: str, where: str, *, labels: bool) -> 
     except ValidationError as error:
         first = error.errors()[0]
         raise ShallowcodeError(f"{where}: {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
+    for at, fact in enumerate(given.facts or ()):
+        if not fact.spans and not fact.sentence:
+            raise ShallowcodeError(
+                f'{where}: facts.{at} has neither "spans" nor "sentence"; labels of a whole note go under "codes"'
+            )
     facts, codes = (
         None if own is None else tuple(Label(**label.model_dump(exclude_none=True)) for label in own)
         for own in (given.facts, given.codes)
