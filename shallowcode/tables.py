@@ -39,7 +39,8 @@ def read_table(path: Path, columns: Columns, *, required: Sequence[str]) -> Iter
         raise ShallowcodeError(f"{path}: no header row with the columns {wanted}")
     at, separator, places = header
     csv.field_size_limit(2**31 - 1)
-    rows = csv.reader(lines[at:], delimiter=separator, strict=True)
+    spaced = f"{separator} " in lines[at]  # Typed by hand: a quote after that space still opens a cell.
+    rows = csv.reader(lines[at:], delimiter=separator, skipinitialspace=spaced, strict=True)
     number = at + 1
     try:
         names = next(rows)

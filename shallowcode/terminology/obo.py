@@ -32,13 +32,15 @@ def read_obo(path: Path, lines: list[str], *, system: str | None = None) -> Term
     system = system or (_values(header, "ontology") or [path.stem])[0].removesuffix(".obo").lower()
     concepts = []
     for number, term in terms:
-        if not term["id"]:
+        if not (code := (_values(term, "id") or [""])[0]):
             raise ShallowcodeError(f"{path}, line {number}: a [Term] without an id")
-        code = _values(term, "id")[0]
         name = (_values(term, "name") or [code])[0]
         quoted = [_QUOTED.match(value) for tag in _SYNONYM_TAGS for value in term[tag]]
+        if not all(quoted):
+            raise ShallowcodeError(f'{path}, line {number}: a synonym of {code} is not in straight quotes ("...")')
         synonyms = tuple(dict.fromkeys(_unescape(match[1]) for match in quoted if match))
         names = (name, *synonyms) if term["name"] else synonyms
+        obsolete = "true" in map(str.lower, _values(term, "is_obsolete"))
         concepts.append(
             Concept(
                 code=code,
@@ -46,7 +48,7 @@ def read_obo(path: Path, lines: list[str], *, system: str | None = None) -> Term
                 name=name,
                 parents=(*_values(term, "is_a"), *_values(term, "replaced_by")),
                 synonyms=synonyms,
-                descriptions=() if _values(term, "is_obsolete") == ["true"] else names,
+                descriptions=() if obsolete else names,
                 aliases=tuple(_values(term, "alt_id")),
             )
         )

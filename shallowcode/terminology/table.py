@@ -14,12 +14,13 @@ COLUMNS = {
     "synonyms": ("synonym", "synonyms"),
     "type": ("type",),
 }
+REQUIRED = ("code", "name")
 
 
 def read_concept_table(path: Path) -> Terminology:
     system = path.stem.lower()
     concepts = []
-    for number, row in read_table(path, COLUMNS, required=("code", "name")):
+    for number, row in read_table(path, COLUMNS, required=REQUIRED):
         code, name = row["code"].strip(), " ".join(row["name"].split())
         if not code or not name:
             raise ShallowcodeError(f"{path}, line {number}: a row without a {'name' if code else 'code'}")
