@@ -51,6 +51,8 @@ def replacing(path: Path) -> Iterator[Path]:
         with naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             yield draft
+            if path.exists() and path.is_dir() == draft.is_dir():
+                shutil.copymode(path, draft)  # What was private stays so.
             if path.is_dir() and draft.is_dir():
                 path.rename(former)
             draft.replace(path)

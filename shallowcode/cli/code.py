@@ -4,7 +4,7 @@ import json
 import logging
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, tee
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import IO
 import shallowcode
 from shallowcode.cli.options import AddParser, add_coding_options, coding_options, console_on
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import replacing
+from shallowcode.files import naming, replacing
 from shallowcode.formats.notes import JSON_LINES
 from shallowcode.formats.report import report
 from shallowcode.records import Note
@@ -47,8 +47,8 @@ def run(options: Namespace) -> int:
     given = [] if options.text is None else [Note("text", options.text)]
     notes, originals = tee(chain(given, shallowcode.read_notes(*options.inputs)))
     out: Path | None = options.out
-    if out and (out.is_dir() or out.resolve() in (Path(source).resolve() for source in options.inputs)):
-        raise ShallowcodeError(f"{out}: is {'a folder' if out.is_dir() else 'an input'}; name another file for --out")
+    if out:
+        _check_out(out, filter(None, [*options.inputs, options.lexicon]))
     as_json = options.format == "jsonl" or (not options.format and out and out.suffix.lower() in JSON_LINES)
     coder = shallowcode.load(
         options.model, explain=options.explain, retriever=options.retriever, **coding_options(options)
@@ -71,12 +71,27 @@ def run(options: Namespace) -> int:
     return 1 if failed else 0
 
 
+def _check_out(out: Path, inputs: Iterable[str]) -> None:
+    with naming(out):
+        if out.is_dir():
+            raise ShallowcodeError(f"{out}: is a folder; name a file for --out")
+        if out.is_file() and any(file.is_file() and out.samefile(file) for file in _files(inputs)):
+            raise ShallowcodeError(f"{out}: is among the inputs; name another file for --out")
+
+
+def _files(inputs: Iterable[str]) -> Iterator[Path]:
+    for path in map(Path, inputs):
+        yield from path.rglob("*") if path.is_dir() else [path]
+
+
 @contextmanager
 def _opened(path: Path | None) -> Iterator[IO[str]]:
     if path is None:
-        yield sys.stdout
+        with naming("standard output"):
+            yield sys.stdout
+            sys.stdout.flush()
     elif path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-        with path.open("w", encoding="utf-8") as file:
+        with naming(path), path.open("w", encoding="utf-8") as file:
             yield file
     else:
         with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:

@@ -6,11 +6,20 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib.metadata import version
+from io import TextIOWrapper
 
 from shallowcode.cli import code, evaluate, kb, train
 from shallowcode.errors import ShallowcodeError
+from shallowcode.formats.report import harmless
 
 log = logging.getLogger("shallowcode")
+
+
+class _Harmless(logging.Formatter):
+    """Messages name users' files, ids and codes."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(harmless, super().format(record).split("\n")))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,11 +31,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.add_to(commands.add_parser)
     options = parser.parse_args(arguments)
 
+    if isinstance(sys.stdout, TextIOWrapper):  # Not every terminal has every character of a note.
+        sys.stdout.reconfigure(errors="replace")
     handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Harmless())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        return int(options.run(options))
+        status = int(options.run(options))
+        sys.stdout.flush()
+        return status
     except ShallowcodeError as error:
         log.error("shallowcode: %s", error)
         return 2

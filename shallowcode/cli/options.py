@@ -39,5 +39,10 @@ def add_kb(parser: ArgumentParser) -> None:
     parser.add_argument("--kb", action="append", default=[], metavar="SOURCE", help=help_text)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which here means that notes failed.
+
+
 def console_on(file: IO[str]) -> Console:
-    return Console(file=file, width=None if file.isatty() else _FILE_WIDTH, highlight=False, markup=False, emoji=False)
+    return _Console(file=file, width=None if file.isatty() else _FILE_WIDTH, highlight=False, markup=False, emoji=False)

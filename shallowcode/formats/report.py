@@ -12,11 +12,17 @@ from shallowcode.records import Code, CodedNote, Explanation, Fact, Span
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _MOST_QUOTES = 3
+_MARKS = {"question": "?", "excludes1": "!", "code_first": "!"}
+
+
+def harmless(text: str) -> str:
+    """Users' text on one line, with nothing in it that a terminal would act on."""
+    return _CONTROL.sub("\ufffd", " ".join(text.split()))
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Users' text on one line, with nothing in it that a terminal or rich would act on."""
-    return Text(_CONTROL.sub("\ufffd", " ".join(text.split())), style=style)
+    """Users' text, which rich will not take for markup."""
+    return Text(harmless(text), style=style)
 
 
 def table_of(*headers: str) -> Table:
@@ -56,14 +62,11 @@ def _evidence(code: Code, text: str) -> Text:
 
 
 def _with_flags(code: Code) -> Text:
-    marks = (
-        "?" if flag.kind == "question" else "!" if flag.kind in ("excludes1", "code_first") else "·"
-        for flag in code.flags
-    )
-    flags = (
-        plain(f"{mark} {flag.message} ({flag.guideline})", "dim") for mark, flag in zip(marks, code.flags, strict=True)
-    )
-    return Text("\n").join([plain(code.name), *flags])
+    lines = [plain(code.name)]
+    for flag in code.flags:
+        source = f" ({flag.guideline})" if flag.guideline else ""
+        lines.append(plain(f"{_MARKS.get(flag.kind, '·')} {flag.message}{source}", "dim"))
+    return Text("\n").join(lines)
 
 
 def _status(fact: Fact) -> str:
