@@ -53,6 +53,6 @@ def evaluate(
     if any(own.wanted for own in rankings):
         scores["note_level"] = note_level(rankings, {spelling(terminology.concepts[at].code) for at in loaded.seen})
         scores["errors"] = commonest_mistakes(rankings, spelling, terminology)
-    if stages:
-        scores["stages"] = stage_tables(loaded, labels_of([n for n in notes if refusal(n) is None], terminology))
+    if stages and (sound := [note for note in notes if refusal(note) is None]):
+        scores["stages"] = stage_tables(loaded, labels_of(sound, terminology))
     return scores

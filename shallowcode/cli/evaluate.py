@@ -63,7 +63,7 @@ def _tables(scores: dict[str, Any]) -> Iterator[RenderableType]:
     level = scores.get("note_level", {})
     table = table_of(f"{scores['notes']} notes", "Precision", "Recall", "F1", "95% interval", "Labels")
     for name, row in (scores | level).items():
-        if isinstance(row, dict) and "gold" in row:
+        if isinstance(row, dict) and row.get("gold"):
             figures = (_percent(row[key]) for key in ("precision", "recall", "f1"))
             table.add_row(
                 _NAMES.get(name, name),

@@ -44,8 +44,7 @@ def note_level(rankings: Sequence[Ranking], seen: Set[str]) -> dict[str, Any]:
     scores = np.array([score for own in rankings for score in own.scores.values()])
     right = np.array([code in own.wanted for own in rankings for code in own.scores], bool)
     chosen = np.array([code in own.chosen for own in rankings for code in own.scores], bool)
-    if np.isnan(scores).any() or (len(scores) > 1 and np.ptp(scores) == 0):
-        fault = "Some scores are NaN" if np.isnan(scores).any() else "All scores are the same"
+    if fault := _fault(scores):
         log.warning("%s, so ranking and calibration measures mean nothing", fault)
         scores = np.nan_to_num(scores)
     missed = sum(len(own.wanted - own.scores.keys()) for own in rankings)
@@ -63,6 +62,14 @@ def note_level(rankings: Sequence[Ranking], seen: Set[str]) -> dict[str, Any]:
         "seen": prf([(own.wanted & seen, own.chosen & seen) for own in rankings]),
         "unseen": prf([(own.wanted - seen, own.chosen - seen) for own in rankings]),
     }
+
+
+def _fault(scores: Array) -> str | None:
+    if not len(scores):  # A NaN reaches no threshold, so the coder does not hand it on.
+        return "No code was found, or all scores are NaN"
+    if np.isnan(scores).any():
+        return "Some scores are NaN"
+    return "All scores are the same" if len(scores) > 1 and np.ptp(scores) == 0 else None
 
 
 def _mean(values: Sequence[float]) -> float:
