@@ -5,6 +5,7 @@ python scripts/build_default_model.py --codiesp FOLDER
 
 import logging
 import random
+import re
 import tempfile
 from argparse import ArgumentParser
 from collections import Counter
@@ -30,7 +31,7 @@ from shallowcode.terminology.sources import read_sources
 # No phrase of CodiEsp may enter the index, so its wording is not learned.
 SETTINGS = Settings(learn_wording=False, rounds=2, guidelines=True)
 
-_LISTS = 800
+_LISTS = 1200
 _OPENINGS = ("", "Assessment: ", "Impression: ", "Diagnoses: ", "Problems: ", "Seen for ", "He has ", "A woman with ")
 _HEDGES = ("possible ", "probable ", "likely ", "suspected ", "rule out ")
 
@@ -45,22 +46,33 @@ def problem_lists(notes: Sequence[Note]) -> list[Note]:
         (label.code, note.text[slice(*label.spans[0])])
         for note in notes
         for label in note.facts or ()
-        if len(label.spans) == 1 and label.code[0] < "S" and label.status == "present"
+        if len(label.spans) == 1 and label.code[0] < "U" and label.status == "present"
     ]
     uses = Counter((code, words.lower()) for code, words in mentions)
-    common = [(code, words) for code, words in mentions if uses[code, words.lower()] > 1 and "," not in words]
+    plain = [(code, words) for code, words in mentions if not re.search(r",| and |\n", words)]
+    common = [(code, words) for code, words in plain if uses[code, words.lower()] > 1 and code[0] < "S"]
+    sided = [(code, words) for code, words in plain if re.search(r"\b(?:left|right)\b", words.lower())]
     chance, lists = random.Random(0), []
     for number in range(_LISTS):
         text, facts = chance.choice(_OPENINGS), []
-        items = {code[:3]: (code, words) for code, words in chance.sample(common, chance.randint(2, 7))}
-        for place, (code, words) in enumerate(items.values(), 1):
-            hedge = chance.choice(_HEDGES) if 1 < place == len(items) and chance.random() < 0.3 else ""
-            text += (", " if place > 1 else "") + hedge
+        drawn = {code[:3]: (code, words) for code, words in chance.sample(common, chance.randint(2, 7))}
+        items = dict(drawn.values() if number % 3 else _with_sides(chance, sided))
+        for place, (code, words) in enumerate(items.items(), 1):
+            hedge = chance.choice(_HEDGES) if 1 < place == len(items) and chance.random() < 0.2 else ""
+            link = "" if place == 1 else " and " if place == len(items) and chance.random() < 0.5 else ", "
+            text += link + hedge
             spans = ((len(text), len(text) + len(words)),)
             facts.append(Label(code=code, spans=spans, status="possible" if hedge else "present"))
             text += words
         lists.append(Note(f"list-{number}", f"{text}.", facts=tuple(facts)))
     return lists
+
+
+def _with_sides(chance: random.Random, sided: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Two mentions with a side, often of one category, so that their words could be crossed."""
+    first = chance.choice(sided)
+    kin = [other for other in sided if other[0][:3] == first[0][:3] and other[0][:6] != first[0][:6]]
+    return [first, chance.choice(kin if kin and chance.random() < 0.6 else sided)]
 
 
 def billed_by_rule(note: Note, terminology: Terminology, guidelines: Guidelines) -> Note:

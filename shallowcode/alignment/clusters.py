@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.alignment.align import align
+from shallowcode.alignment.denials import contradicted
 from shallowcode.arrays import Array, bit_ends, count_bits, first_bit, kernel, last_bit
 from shallowcode.retrieval.batch import Batch, Content, Tokens
 from shallowcode.retrieval.catalogue import Descriptions
@@ -50,7 +51,7 @@ class Clusters(NamedTuple):
 
 def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters, Members]:
     table, scores = _align_all(retrieved, batch.content, batch.tokens, index.descriptions, index.statistics.idf)
-    table, scores = _promising(table, scores, retrieved, index)
+    table, scores = _promising(table, scores, retrieved, batch, index)
     number, row, mask = table.T
     size = np.bincount(number)
     best = np.cumsum(size) - size
@@ -75,10 +76,10 @@ def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters,
     return clusters, Members(starts, passage[member], description[member], mask[member])
 
 
-def _promising(table: Array, scores: Array, retrieved: Retrieved, index: Index) -> tuple[Array, Array]:
-    """The alignments by cluster, less the clusters that match a small part of a description or that others outdo.
+def _promising(table: Array, scores: Array, retrieved: Retrieved, batch: Batch, index: Index) -> tuple[Array, Array]:
+    """The alignments by cluster, less the clusters that match little, that others outdo, or that are contradicted.
 
-    Not in the paper. It spares the classifiers two thirds of the clusters, and costs 2 facts in 1,000.
+    Not in the paper. The first two spare the classifiers two thirds of the clusters, and cost 2 facts in 1,000.
     """
     order = np.argsort(table[:, 0], kind="stable")
     table, scores = table[order], scores[order]
@@ -88,6 +89,7 @@ def _promising(table: Array, scores: Array, retrieved: Retrieved, index: Index) 
     share = np.bitwise_count(mask) / (starts[description + 1] - starts[description])
     hopeful = _outdone(retrieved.passage[row], mask.copy(), scores[best]) < _MOST_BETTER
     kept = (share == 1) | (hopeful & (share * retrieved.inclusion[row] > _LEAST_SHARE))
+    kept[kept] = ~contradicted(batch, index, retrieved.passage[row[kept]], description[kept], mask[kept])
     rows = kept[table[:, 0]]
     table[:, 0] = (np.cumsum(kept) - 1)[table[:, 0]]
     return table[rows], scores[rows]

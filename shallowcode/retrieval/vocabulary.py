@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA, Prefix
 from shallowcode.arrays import stable_hash
 from shallowcode.resources import kb_rows
 from shallowcode.retrieval.index import Index
-from shallowcode.text.words import analyse
+from shallowcode.text.words import DENIALS, analyse
 
 STAND_INS = 6
 
@@ -70,6 +70,8 @@ class Vocabulary:
             for other, share in _equivalents().get(stem, {}).items():
                 if other in self.terms:
                     worth[self.terms[other]] = max(worth.get(self.terms[other], 0), share)
+        for opposite in DENIALS if stem == "with" else ("with",) if stem in DENIALS else ():
+            worth.pop(self.terms.get(opposite, -1), None)
         return sorted(worth.items(), key=lambda pair: -pair[1])[:STAND_INS]
 
 

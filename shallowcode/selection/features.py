@@ -18,6 +18,7 @@ from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.text.sections import section_kind
 
 _SURE = 0.5
+_DENIED_WORTH = 0.09
 _REACH = 60
 _LONG_NOTE = 800
 _WORD = re.compile(r"[^\W\d_]+")
@@ -41,18 +42,8 @@ _LEADING = {"assessment": 0, "plan": 1}
 _COLUMNS = (
     *("best", "total", "mentions", "sure_mentions", "present", "denied", "doubted", "family", "past", "current"),
     *(f"in_{section}" for section in _SECTIONS),
-    *(
-        "assessed_mentions",
-        "stated",
-        "assessed_now",
-        "passed_over",
-        "first_at",
-        "last_at",
-        "words",
-        "split",
-        "rival",
-        "covering_rival",
-    ),
+    *("assessed_mentions", "stated", "assessed_now", "passed_over", "first_at", "last_at", "words", "split"),
+    *("rival", "over_rival", "covering_rival"),
     *("lead_section", "lead_score", "lead_past", "words_before", "words_after", "sentence_words", "opens_line"),
     *("sentence_facts", "assessed_rank", "note_length", "note_assessed", "note_headed", "note_codes", "inpatient"),
     *("symptom", "lasting", "explained", "explained_assessed", "kin", "kin_assessed", "changed", "billable"),
@@ -92,8 +83,9 @@ def selection_features(
 
 
 def best_scores(table: Table) -> Array:
-    """The score of each proposal's best fact."""
-    return table.columns["best"].astype(np.float64)
+    """The score of each proposal's best fact. A denied one counts little, until labels show that it is coded."""
+    present, doubted, denied = (table.columns[name] for name in ("present", "doubted", "denied"))
+    return np.maximum.reduce([present, doubted, _DENIED_WORTH * denied]).astype(np.float64)
 
 
 def _category(proposal: Proposal) -> str:
@@ -163,12 +155,13 @@ class _Note:
             for scores, key in ((states, status), (states, whose), (sections, _place(fact))):
                 scores[key] = max(scores[key], fact.score)
         assessed = [fact for fact in facts if _place(fact) in _LEADING]
-        start, end = best.spans[0][0], best.spans[-1][1]
+        start, end, codes = best.spans[0][0], best.spans[-1][1], {fact.code for fact in facts}
         rivals = [
             fact
             for fact in self._by_sentence[self._stretch(best)]
-            if fact.code != best.code and fact.spans[0][0] < end and start < fact.spans[-1][1]
+            if fact.code not in codes and fact.spans[0][0] < end and start < fact.spans[-1][1]
         ]
+        rival = max((fact.score for fact in rivals), default=0)
         return [
             *(best.score, sum(fact.score for fact in facts), len(facts), sum(f.score >= _SURE for f in facts)),
             *states.values(),
@@ -178,7 +171,7 @@ class _Note:
             max((fact.score for fact in assessed if not fact.historical), default=0),
             not assessed and len(self._assessed_starts) > 0,
             *(facts[0].spans[0][0] / size, facts[-1].spans[0][0] / size, best.text.count(" "), len(best.spans)),
-            max((fact.score for fact in rivals), default=0),
+            *(rival, best.score - rival),
             max((fact.score for fact in rivals if len(fact.text) >= len(best.text)), default=0),
         ]
 

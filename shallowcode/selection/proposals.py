@@ -1,10 +1,14 @@
 """The codes that a note might be given, each with the facts that speak for it."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from shallowcode.records import SETTINGS, Fact, Flag, Note
+
+_WEAK, _SURE = 0.4, 0.6
 
 
 class Reading(NamedTuple):
@@ -50,6 +54,15 @@ def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
     return list(found.values())
 
 
+def offered(reading: Reading) -> Iterator[tuple[int, Fact]]:
+    """The facts that may become codes, with their positions: all but the weak ones that lost words to a sure one."""
+    sure = sorted(span for fact in reading.facts if fact.score >= _SURE for span in fact.spans)
+    starts, ends = [start for start, _ in sure], [0, *accumulate((end for _, end in sure), max)]
+    for at, fact in enumerate(reading.facts):
+        if fact.score >= _WEAK or all(ends[bisect_left(starts, end)] <= start for start, end in fact.spans):
+            yield at, fact
+
+
 def as_mentioned(reading: Reading) -> list[Proposal]:
     """Each fact's own code, whatever its status: the selector learns whether a corpus codes what is denied."""
-    return merged(Proposal(fact.code, fact.system, fact.name, [at]) for at, fact in enumerate(reading.facts))
+    return merged(Proposal(fact.code, fact.system, fact.name, [at]) for at, fact in offered(reading))

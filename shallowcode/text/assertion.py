@@ -64,7 +64,7 @@ class Assertions:
         meaning, reach = cue.rule.meaning, cue.rule.reach
         if meaning in ("end", "neutral"):
             return False
-        backward = reach in ("back", "answer")
+        backward = reach in ("back", "answer", "previous")
         # A cue between a fact's words reaches it: "the knee shows no effusion".
         later = [word for word in words if word >= cue.end]
         if backward == bool(later):
@@ -76,7 +76,7 @@ class Assertions:
         marks = [token.word.form for token in between if token.word.kind == BREAK]
         if self._crosses_dash(start, end) or ":" in marks[reach == "list" :]:
             return False
-        if reach == "next":
+        if reach in ("next", "previous"):
             return not between
         if backward:
             limit = 1 if reach == "answer" else _BACK_WORDS + 2 * (meaning == "historical")

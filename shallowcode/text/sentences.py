@@ -11,6 +11,7 @@ from shallowcode.text.words import STOP_WORDS
 
 _LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029]+")
 _END = re.compile(r"""(?<![.!?])[.!?]++["'”’)\]]*+(?=\s|$)|(?<=[a-z]{2})\.(?=[A-Z][a-z])""")
+_ANSWER = re.compile(r"\s{1,9}(?:yes|no|y|n|none|denies|denied|never)(?:[.,;]|\s\s|\t|$)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"[\w.]*$")
 _LOWER_NEXT = re.compile(r"\s{0,3}[a-z]")
 _LIST_ITEM = re.compile(r"[-*•#]|\w{1,2}[.)]\s|[\w /]{1,30}:")
@@ -50,7 +51,7 @@ def sentences(text: str, paragraph: Span) -> Iterator[Span]:
     """The sentences of one paragraph."""
     start, end = paragraph
     for stop in _END.finditer(text, start, end):
-        if stop.end() < end and (stop[0] != "." or _ends_sentence(text, start, stop.start())):
+        if stop.end() < end and _ends_sentence(text, (start, end), stop):
             yield start, stop.end()
             start = stop.end()
             while text[start].isspace():
@@ -58,8 +59,14 @@ def sentences(text: str, paragraph: Span) -> Iterator[Span]:
     yield start, end
 
 
-def _ends_sentence(text: str, start: int, dot: int) -> bool:
-    """A full stop does, except in "Dr.", "E. coli", "b.i.d. for" and a list's "1."."""
+def _ends_sentence(text: str, rest: Span, stop: re.Match[str]) -> bool:
+    """A mark does, except in "Dr.", "E. coli", "b.i.d. for", a list's "1.", "Cough? No" and "anemia, ? bleed"."""
+    (start, end), dot = rest, stop.start()
+    if stop[0] == "?":
+        doubts = text[max(start, dot - 3) : dot].rstrip()[-1:] in ",:;(-.•" and (dot == start or text[dot - 1] in " (")
+        return not (doubts or _ANSWER.match(text, dot + 1, end))
+    if stop[0] != ".":
+        return True
     last = _LAST_WORD.search(text, max(start, dot - 12), dot)
     word = last[0].lower() if last else ""
     if word in _ABBREVIATIONS or (word.isdigit() and dot - len(word) == start):

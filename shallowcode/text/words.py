@@ -14,6 +14,7 @@ from shallowcode.resources import kb_rows, kb_words
 CONTENT, STOP, JOINER, BREAK = range(4)
 
 STOP_WORDS = kb_words("stop_words.tsv")
+DENIALS = ("without", "no", "not")
 
 _MAX_LENGTH = 40
 _TITLES = ("Mr", "Ms", "Mrs", "Dr")

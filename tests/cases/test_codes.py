@@ -105,6 +105,21 @@ def test_hiv_is_never_coded_from_suspicion(coder):
     assert "B20" not in flags(coder, Note("n", "Discharge diagnosis: probable AIDS.", meta={"setting": "inpatient"}))
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Assessment: duodenal ulcer without hemorrhage.", {"K26.9"}),
+        ("Assessment: COPD without exacerbation.", {"J44.9"}),
+        ("Assessment: type 1 diabetes w/o nephropathy.", {"E10.9"}),
+        ("Assessment: vomiting without nausea.", {"R11.11"}),
+        ("Assessment: left knee pain and right hip pain.", {"M25.562", "M25.551"}),
+        ("Allergies: penicillin (hives).", {"Z88.0"}),
+    ],
+)
+def test_words_are_not_read_against_their_sense(coder, text, wanted):
+    assert {code.code for code in coder.code(text).codes} == wanted
+
+
 def test_a_missing_side_is_asked_for(coder):
     assert flags(coder, "Assessment: knee pain.")["M25.569"]["question"].codes == ("M25.561", "M25.562")
 

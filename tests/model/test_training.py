@@ -45,6 +45,12 @@ def test_span_labels_teach_unseen_notes(toy_model, make_notes):
     assert scores["mentions"]["f1"] > 0.95
 
 
+def test_a_denied_fact_is_no_code_unless_the_labels_say_so(toy_model):
+    coded = shallowcode.load(toy_model).code("She has no gout. Seen for asthma again.")
+    assert [(fact.code, fact.status) for fact in coded.facts] == [("G1", "absent"), ("L1", "present")]
+    assert [code.code for code in coded.codes] == ["L1"]
+
+
 def test_training_again_gives_the_same_model(tmp_path, kb, corpus, toy_model):
     shallowcode.train(corpus, kb=kb, out=tmp_path)
     assert version(tmp_path) == version(toy_model)

@@ -79,7 +79,10 @@ def test_the_side_elsewhere_in_the_note(before, side):
     assert Laterality(text).elsewhere(fact) == side
 
 
-@pytest.mark.parametrize(("code", "wanted"), [("I10", "I10"), ("K21", "K21.9"), ("S93.401", "S93.401A")])
+@pytest.mark.parametrize(
+    ("code", "wanted"),
+    [("I10", "I10"), ("E11", "E11.9"), ("I48", "I48.91"), ("J18", "J18.9"), ("N04", "N04.9"), ("S93.40", "S93.409A")],
+)
 def test_a_category_is_billed_as_its_least_specific_code(code_set, code, wanted):
     assert code_set.billable(code) == wanted
 

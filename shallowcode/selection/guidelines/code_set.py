@@ -8,10 +8,25 @@ from shallowcode.selection.guidelines.tables import Patterns, sided_form
 from shallowcode.selection.proposals import Proposal
 from shallowcode.terminology.concepts import Concept, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
-from shallowcode.terminology.icd_names import essential_words
+from shallowcode.terminology.icd_names import essential_words, side
 from shallowcode.terminology.sides import UNSTATED, sides
 
 _SEVENTH = len("S00.00X")
+
+
+def _detail(concept: Concept) -> tuple[bool, ...]:
+    """Sorts a code's children by how much they add to it."""
+    name = concept.name.lower()
+    residual = "unspecified" in name or "without" in name
+    sided = side(name) in ("right", "left", "bilateral")
+    return (
+        concept.code[_SEVENTH:] > "A",
+        sided,
+        not residual,
+        " with " in name,
+        concept.code[-1] != "9",
+        "other" in name,
+    )
 
 
 class CodeSet:
@@ -34,16 +49,12 @@ class CodeSet:
 
     def billable(self, code: str) -> str | None:
         """The code itself, or the one below it that says least: unspecified before other, and the first encounter."""
-        if self.concepts[code].billable:
-            return code
-        category = (self._terminology.concepts[at] for at in self._categories[code[:3]])
-        below = [concept for concept in category if concept.billable and concept.code.startswith(code)]
-
-        def detail(concept: Concept) -> tuple[object, ...]:
-            name = concept.name.lower()
-            return concept.code[_SEVENTH:] > "A", -name.count("unspecified"), "other" not in name, " with " in name
-
-        return min(below, key=detail).code if below else None
+        while not self.concepts[code].billable:
+            category = (self._terminology.concepts[at] for at in self._categories[code[:3]])
+            if not (children := [concept for concept in category if code in concept.parents]):
+                return None
+            code = min(children, key=_detail).code
+        return code
 
     def sides(self, code: str) -> dict[str, str]:
         """The codes that differ from this one only in their side, by side."""

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from shallowcode.records import Fact, Flag
+from shallowcode.records import Fact, Flag, Span
 from shallowcode.selection.guidelines.code_set import CodeSet
 from shallowcode.selection.guidelines.context import says
 from shallowcode.selection.guidelines.laterality import Laterality
 from shallowcode.selection.guidelines.tables import Patterns, history_code, is_lasting, wording
-from shallowcode.selection.proposals import Proposal, Reading
+from shallowcode.selection.proposals import Proposal, Reading, offered
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.sides import UNSTATED
+from shallowcode.text.sections import section_kind
 
 # HIV, Zika, COVID-19 and identified influenza are coded only when confirmed (I.C.1.a.1, 1.f.1, 1.g.1.a and 10.c).
 _CONFIRMED_ONLY = Patterns(["B20", "A92.5", "U07.1", "J09", "J10"])
 _FAMILY_HISTORY = Patterns(["Z80-Z84"])
+_ALLERGIES = Patterns(["Z88", "Z91.0"])
+_REACTIONS = Patterns(["R", "L27", "L29", "L50", "T78"])
 _COURSES = ("nonunion", "malunion", "delayed healing", "sequela", "subsequent")
 
 
@@ -25,8 +28,8 @@ class Mentions:
         self._laterality = Laterality(reading.text)
 
     def proposals(self) -> Iterator[Proposal]:
-        for at, fact in enumerate(self._reading.facts):
-            if not self._is_reportable(fact):
+        for at, fact in offered(self._reading):
+            if not self._is_reportable(fact) or (fact.code in _REACTIONS and fact.sentence in self._allergy_lists):
                 continue
             if fact.system != SYSTEM:
                 yield Proposal(fact.code, fact.system, fact.name, [at])
@@ -41,6 +44,12 @@ class Mentions:
                 self._reading.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY
             )
         return fact.status == "present" and (fact.subject == "patient" or fact.system == SYSTEM)
+
+    @cached_property
+    def _allergy_lists(self) -> set[Span]:
+        """The hives of "Allergies: sulfa (hives)" are not today's."""
+        facts = (fact for fact in self._reading.facts if section_kind(fact.section) == "allergies")
+        return {fact.sentence for fact in facts if fact.code in _ALLERGIES}
 
     def _coded(self, fact: Fact) -> Iterator[tuple[str, list[Flag]]]:
         flags: list[Flag] = []
