@@ -165,8 +165,12 @@ class CodedNote:
         record = {"id": self.id, "meta": dict(self.meta), "model": asdict(self.model)}
         if self.error is not None:
             return record | {"error": self.error}
-        facts = [asdict(fact) for fact in self.facts]
+        facts = [dict(vars(fact)) for fact in self.facts]  # `asdict` would take a tenth of the coding time.
         for fact in facts:
-            if fact["explanation"] is None:
-                del fact["explanation"]
-        return record | {"facts": facts, "codes": [asdict(code) for code in self.codes]}
+            if explanation := fact.pop("explanation"):
+                fact["explanation"] = asdict(explanation)
+        codes = [
+            vars(code) | {name: [dict(vars(own)) for own in getattr(code, name)] for name in ("evidence", "flags")}
+            for code in self.codes
+        ]
+        return record | {"facts": facts, "codes": codes}

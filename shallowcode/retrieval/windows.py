@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from shallowcode.arrays import Array, kernel, owners
+from shallowcode.arrays import Array, kernel, mix, owners
 from shallowcode.retrieval import lucene
 from shallowcode.retrieval.batch import Content
 from shallowcode.retrieval.catalogue import Descriptions
@@ -81,8 +81,9 @@ def _queries(content: Content, words: Array) -> Queries:
     inside = (content.starts[passage, None] <= words) & (words < content.starts[passage + 1, None])
     terms = np.sort(np.where(inside, _searched(content)[np.where(inside, words, 0)], -1), axis=1)
     terms[:, 1:][terms[:, 1:] == terms[:, :-1]] = -1
-    distinct, query = np.unique(np.sort(terms, axis=1), axis=0, return_inverse=True)
-    return Queries(distinct, np.searchsorted(passage, np.arange(len(content.starts))), query)
+    terms.sort(axis=1)
+    _, first, query = np.unique(mix(*terms.T), return_index=True, return_inverse=True)
+    return Queries(terms[first], np.searchsorted(passage, np.arange(len(content.starts))), query)
 
 
 def window_queries(content: Content) -> Queries:

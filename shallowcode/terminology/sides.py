@@ -9,20 +9,8 @@ from shallowcode.terminology.icd_names import side
 
 UNSTATED = "unspecified"
 
-_IGNORED = {
-    "right",
-    "left",
-    "bilateral",
-    "unspecified",
-    "side",
-    "of",
-    "the",
-    "in",
-    "and",
-    "or",
-    "laterality",
-    "unilateral",
-}
+_SIDE_WORDS = {"right", "left", "bilateral", "unilateral", "unspecified", "side", "laterality"}
+_IGNORED = _SIDE_WORDS | {"of", "the", "in", "and", "or"}
 # A title names the paired part only when it names a side: "Myopia, right eye" beside "Myopia, bilateral".
 _PAIRED = {"eye", "ear", "limb", "extremity", "extremitie", "breast", "lung", "leg"}
 

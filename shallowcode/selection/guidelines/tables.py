@@ -56,10 +56,16 @@ def is_lasting(code: str) -> bool:
 
 
 @cache
+def _symptoms() -> Patterns:
+    return Patterns(pattern for patterns, _ in _rows("symptoms") for pattern in patterns.patterns)
+
+
+@cache
 def explaining(code: str) -> Patterns | None:
     """The diagnoses of which a symptom is a routine part."""
-    found = [pattern for patterns, rest in _rows("symptoms") if code in patterns for pattern in rest[0].split()]
-    return Patterns(found) if found else None
+    if code not in _symptoms():
+        return None
+    return Patterns(p for patterns, rest in _rows("symptoms") if code in patterns for p in rest[0].split())
 
 
 @cache
