@@ -24,6 +24,7 @@ from shallowcode.model.training import train_model
 from shallowcode.resources import DATA
 from shallowcode.retrieval.recipe import recipe_for
 from shallowcode.selection.guidelines.layer import Guidelines
+from shallowcode.selection.guidelines.tables import history_code
 from shallowcode.selection.proposals import reading_of
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sources import read_sources
@@ -54,9 +55,10 @@ def problem_lists(notes: Sequence[Note]) -> list[Note]:
     sided = [(code, words) for code, words in plain if re.search(r"\b(?:left|right)\b", words.lower())]
     chance, lists = random.Random(0), []
     for number in range(_LISTS):
-        text, facts = chance.choice(_OPENINGS), []
+        text = chance.choice(_OPENINGS)
         drawn = {code[:3]: (code, words) for code, words in chance.sample(common, chance.randint(2, 7))}
         items = dict(drawn.values() if number % 3 else _with_sides(chance, sided))
+        facts = []
         for place, (code, words) in enumerate(items.items(), 1):
             hedge = chance.choice(_HEDGES) if 1 < place == len(items) and chance.random() < 0.2 else ""
             link = "" if place == 1 else " and " if place == len(items) and chance.random() < 0.5 else ", "
@@ -66,6 +68,20 @@ def problem_lists(notes: Sequence[Note]) -> list[Note]:
             text += words
         lists.append(Note(f"list-{number}", f"{text}.", facts=tuple(facts)))
     return lists
+
+
+def histories(notes: Sequence[Note]) -> list[Note]:
+    """Each of the notes' mentions of a past or a relative's illness that has a Z code, alone in a sentence."""
+    openings = {"personal": "History of ", "family": "Family history of "}
+    found = {}
+    for note in notes:
+        for label in note.facts or ():
+            kind = "family" if label.subject == "family" else "personal" if label.historical else None
+            if kind and len(label.spans) == 1 and label.status == "present" and history_code(kind, label.code):
+                text = openings[kind] + note.text[slice(*label.spans[0])]
+                alone = replace(label, spans=((len(openings[kind]), len(text)),))
+                found[text.lower()] = Note(f"history-{len(found)}", f"{text}.", facts=(alone,))
+    return list(found.values())
 
 
 def _with_sides(chance: random.Random, sided: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -113,9 +129,8 @@ def build(
     terminology = read_sources(recipe.sources, lexicon=lexicon)
     guidelines = Guidelines(terminology)
     sentences = own_notes("sentences")
-    short = [
-        billed_by_rule(note, terminology, guidelines) for note in (*sentences, *problem_lists([*sentences, *notes]))
-    ]
+    drawn = [*problem_lists([*sentences, *notes]), *histories([*sentences, *notes])]
+    short = [billed_by_rule(note, terminology, guidelines) for note in (*sentences, *drawn)]
     labels = [
         labelled._replace(complete=True)
         for labelled in labels_of([*short, *notes, *map(as_facts, codiesp)], terminology)
@@ -127,7 +142,7 @@ def build(
             trained_on=(
                 f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
                 f"{len(notes)} model-written, model-labelled notes (kb/notes)",
-                f"{_LISTS} lists drawn from their mentions",
+                f"{len(drawn)} lists and histories drawn from their mentions",
                 f"{len(codiesp)} English cases of CodiEsp's train split (Miranda-Escalada et al., 2020; CC BY 4.0)",
             ),
             notes=len(labels),

@@ -11,14 +11,14 @@ from shallowcode.arrays import Array, mix, stable_hash
 from shallowcode.classify.table import Keys, Table
 from shallowcode.records import Fact
 from shallowcode.selection.guidelines.tables import explaining, is_lasting
-from shallowcode.selection.proposals import Proposal, Reading
+from shallowcode.selection.proposals import Proposal, Reading, offered
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.hierarchy import Hierarchy
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.text.sections import section_kind
 
 _SURE = 0.5
-_DENIED_WORTH = 0.09
+_DENIED_WORTH = 0.2
 _REACH = 60
 _LONG_NOTE = 800
 _WORD = re.compile(r"[^\W\d_]+")
@@ -110,7 +110,7 @@ class _Note:
         for proposal in proposals:
             self._by_category[_category(proposal)].append(proposal)
         self._by_sentence: defaultdict[tuple[int, int], list[Fact]] = defaultdict(list)
-        for fact in reading.facts:
+        for _, fact in offered(reading):
             self._by_sentence[self._stretch(fact)].append(fact)
         sure = (fact for p in proposals for fact in self._facts[id(p)] if fact.score >= _SURE)
         self._assessed_starts = np.sort([fact.spans[0][0] for fact in sure if _place(fact) in _LEADING])

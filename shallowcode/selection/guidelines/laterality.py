@@ -46,6 +46,11 @@ def _parts_named(text: str) -> set[int]:
     return {part for word in _words(text) for part in _parts(word)}
 
 
+def is_bilateral(fact: Fact) -> bool:
+    """Whether a fact's own words name both sides, and neither alone."""
+    return {_side_of()[word.lower()] for word in _side_pattern().findall(fact.text)} == {"bilateral"}
+
+
 class Laterality:
     """The sides that one note states."""
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from shallowcode.records import Fact, Flag, Span
 from shallowcode.selection.guidelines.code_set import CodeSet
 from shallowcode.selection.guidelines.context import says
-from shallowcode.selection.guidelines.laterality import Laterality
+from shallowcode.selection.guidelines.laterality import Laterality, is_bilateral
 from shallowcode.selection.guidelines.tables import Patterns, history_code, is_lasting, wording
 from shallowcode.selection.proposals import Proposal, Reading, offered
 from shallowcode.terminology.icd10cm import SYSTEM
@@ -105,7 +105,7 @@ class Mentions:
 
     def _sided(self, fact: Fact, code: str) -> list[tuple[str, list[Flag]]]:
         group = self._codes.sides(code)
-        if group.get(UNSTATED) != code:
+        if group.get(UNSTATED) != code and not (code in (group.get("right"), group.get("left")) and is_bilateral(fact)):
             return [(code, [])]
         stated = self._laterality.stated(fact)
         if (side := stated or self._laterality.elsewhere(fact)) is None:
