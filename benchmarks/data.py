@@ -37,9 +37,7 @@ class Data:
             medic = ("--medic", self.medic) if gold.parent == self.medic.parent else ()
             judged = json.loads(_run(self._referee, "score", gold, coded, *medic))
         own = shallowcode.evaluate(gold, model=model, stages=True)
-        if differing := {
-            key: (own.get(key), judged[key]) for key in judged.keys() - {"procedures"} if own.get(key) != judged[key]
-        }:
+        if differing := {key: (own.get(key), judged[key]) for key in judged if own.get(key) != judged[key]}:
             raise SystemExit(f"{gold}: evaluate and the referee differ: {differing}")
         return own
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import shallowcode
 from benchmarks.data import parser_for, percent, print_header, print_row, scratch
-from scripts.build_default_model import own_notes
+from scripts.own_notes import own_notes
 from shallowcode.classify.table import FAMILIES
 from shallowcode.classify.threshold import choose_threshold
 from shallowcode.model.fitting import fit_classifiers
@@ -40,10 +40,11 @@ if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--spacy", default="en_core_web_sm", help="the pipeline for parts of speech")
     options = parser.parse_args()
+    sentences = [note for note in own_notes("sentences") if not note.meta["procedures"]]
     columns = {
         "NCBI": measure(shallowcode.read_corpus(options.data.ncbi_train), options.data.medic, options.spacy),
         "BioCreative VIII": measure(shallowcode.read_corpus(options.data.biocreative_train), "hpo", options.spacy),
-        "`kb/sentences`": measure(own_notes("sentences"), "icd10", options.spacy),
+        "`kb/sentences`": measure(sentences, "icd10cm", options.spacy),
     }
     print_header("Features", *columns)
     for row in columns["NCBI"]:

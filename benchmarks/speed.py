@@ -13,7 +13,7 @@ from multiprocessing import get_context
 import shallowcode
 from benchmarks.data import parser_for, print_header, print_row, scratch
 from benchmarks.scaling import cost
-from scripts.build_default_model import own_notes
+from scripts.own_notes import own_notes
 
 _RUNS = 5
 _WARMING_NOTES = 50

@@ -39,13 +39,17 @@ def search_concepts(
     return [_info(index, at) for at in list(dict.fromkeys(found))[:limit]]
 
 
-def show_concept(code: str, *, kb: Sources = (), model: str | Path | None = None) -> ConceptInfo:
-    """The concept with this code. Case and the ICD dot may be left out."""
+def show_concept(
+    code: str, *, kb: Sources = (), model: str | Path | None = None, system: str | None = None
+) -> ConceptInfo:
+    """The concept with this code. Case, the ICD dot and `system` may be left out where only one code fits."""
     index = _index(kb, model)
-    if (at := index.terminology.find(code)) is None:
-        several = [index.terminology.concepts[at] for at in index.terminology.matching(code)]
+    if (at := index.terminology.find(code, system)) is None:
+        several = [index.terminology.concepts[at] for at in index.terminology.matching(code, system)]
         if several:
-            raise ShallowcodeError(f"{code} may be {' or '.join(f'{c.system} {c.code}' for c in several)}")
+            raise ShallowcodeError(
+                f"{code} may be {' or '.join(f'{c.system} {c.code}' for c in several)}; name its --system"
+            )
         raise ShallowcodeError(f"{code} is not a code of {', '.join(index.terminology.releases)}")
     return _info(index, at)
 

@@ -15,6 +15,7 @@ from shallowcode.evaluation.stages import stage_tables
 from shallowcode.model.coder import Coder, Options, refusal
 from shallowcode.model.labels import labels_of, report_unknown
 from shallowcode.model.store import DEFAULT_MODEL, load_model, locate
+from shallowcode.records import Label
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,8 @@ def evaluate(
     }
     rankings = rankings_of(pairs, spelling)
     if any(own.wanted for own in rankings):
-        scores["note_level"] = note_level(rankings, {spelling(terminology.concepts[at].code) for at in loaded.seen})
+        seen = (terminology.concepts[at] for at in loaded.seen)
+        scores["note_level"] = note_level(rankings, spelling.codes(Label(code=c.code, system=c.system) for c in seen))
         scores["errors"] = commonest_mistakes(rankings, spelling, terminology)
     if stages and (sound := [note for note in notes if refusal(note) is None]):
         scores["stages"] = stage_tables(loaded, labels_of(sound, terminology))

@@ -51,6 +51,11 @@ class Candidates:
         return self.index.hierarchy.code[self.clusters.concept]
 
     @cached_property
+    def procedure(self) -> Array:
+        """Whether each cluster is a procedure. It then vies with no disorder: "hernia repair" names one of each."""
+        return self.index.is_procedure[self.clusters.concept]
+
+    @cached_property
     def owned(self) -> Array:
         """Whether each cluster belongs to its passage, rather than to a neighbour that holds the same words."""
         own = np.array([passage.own for passage in self.batch.passages], np.int64).reshape(-1, 2)[self.clusters.passage]

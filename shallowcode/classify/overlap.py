@@ -55,6 +55,7 @@ def rivals_among(candidates: Candidates, chosen: Array) -> Rivals:
     at, other = ranges(np.searchsorted(passage, passage), np.searchsorted(passage, passage, side="right"))
     one, other = rows[at], rows[other]
     touching = (one != other) & (clusters.mask[one] & clusters.mask[other] != 0)
+    touching &= candidates.procedure[one] == candidates.procedure[other]
     one, other = one[touching], other[touching]
     mine, theirs = clusters.mask[one], clusters.mask[other]
     overlap = np.select(

@@ -14,6 +14,8 @@ from shallowcode.formats.report import plain, table_of
 
 _NAMES = {
     "categories": "codes, first three characters",
+    "procedures": "procedures (ICD-10-PCS: first four characters)",
+    "procedures_as_labelled": "procedures, as far as each label goes",
     "mentions": "mentions, exact spans",
     "discontinuous": "discontinuous mentions",
     "seen": "codes seen in training",

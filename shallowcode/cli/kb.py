@@ -21,6 +21,7 @@ def add_to(add_parser: AddParser) -> None:
     search.set_defaults(run=run_search)
     show = actions.add_parser("show", help="show one concept")
     show.add_argument("code", metavar="CODE")
+    show.add_argument("--system", help="the code's system, where two have such a code")
     show.set_defaults(run=run_show)
     for parser in (search, show):
         add_kb(parser)
@@ -45,7 +46,7 @@ def run_search(options: Namespace) -> int:
 
 
 def run_show(options: Namespace) -> int:
-    concept = shallowcode.show_concept(options.code, kb=options.kb, model=options.model)
+    concept = shallowcode.show_concept(options.code, kb=options.kb, model=options.model, system=options.system)
     if options.json:
         print(json.dumps(asdict(concept), indent=2))
         return 0

@@ -35,7 +35,7 @@ def add_types(parser: ArgumentParser) -> None:
 
 
 def add_kb(parser: ArgumentParser) -> None:
-    help_text = "icd10, icd10cm, hpo, or an OBO, MEDIC or table file; repeat it to merge several"
+    help_text = "icd10, icd10cm, icd10pcs, icd9, hpo, or an OBO, MEDIC or table file; repeat it to merge several"
     parser.add_argument("--kb", action="append", default=[], metavar="SOURCE", help=help_text)
 
 

@@ -1,13 +1,11 @@
 """What is compared: a note's labels and its results as sets of items."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from shallowcode.records import CodedNote, Fact, Label, Note, Span
+from shallowcode.records import Code, CodedNote, Fact, Label, Note, Span
 from shallowcode.terminology import medic
-from shallowcode.terminology.concepts import Terminology, bare
-
-_PROCEDURES = "icd10pcs"
+from shallowcode.terminology.concepts import ICD9_PROCEDURES, INPATIENT_SYSTEMS, PCS, Terminology, bare, unit
 
 
 class Mention(NamedTuple):
@@ -27,8 +25,32 @@ class Spelling:
             return bare(self._terminology.concepts[at].code)
         return bare(code)
 
-    def codes(self, labels: Iterable[Label]) -> set[str]:
-        return {self(label.code) for label in labels if label.system != _PROCEDURES}
+    def procedure_system(self, item: Label | Fact | Code) -> str | None:
+        """The system of a procedure code, and None for any other code."""
+        at = self._terminology.find(item.code, item.system)
+        system = (item.system or "").lower() if at is None else self._terminology.concepts[at].system
+        return system if system in INPATIENT_SYSTEMS else None
+
+    def codes(self, items: Iterable[Label | Code]) -> set[str]:
+        """All but the procedures."""
+        return {self(item.code) for item in items if not self.procedure_system(item)}
+
+    def procedures(self, items: Iterable[Label | Code], *, whole: bool = False) -> set[str]:
+        """Unless `whole`, an ICD-10-PCS code is cut after its body part."""
+        found = ((self.procedure_system(item), self(item.code)) for item in items)
+        return {code if whole else unit(system, code) for system, code in found if system}
+
+    def fact(self, fact: Label | Fact, prefixes: Collection[str]) -> str:
+        """An ICD-9 procedure is spelt apart from the diagnosis with its digits."""
+        system, code = self.procedure_system(fact), self(fact.code)
+        return (
+            as_labelled(code, prefixes) if system == PCS else f"{system} {code}" if system == ICD9_PROCEDURES else code
+        )
+
+
+def as_labelled(code: str, labels: Collection[str]) -> str:
+    """The longest label that a code begins with, or else the code."""
+    return next((code[:size] for size in range(len(code), 0, -1) if code[:size] in labels), code)
 
 
 def fragments(spans: Iterable[Span], text: str) -> tuple[Span, ...]:
@@ -47,12 +69,12 @@ def mentions(note: Note, facts: Iterable[Label | Fact], spelling: Spelling) -> s
     A corpus that labels only what is present, as BioCreative's does, leaves absent facts unjudged.
     """
     graded = any(label.status for label in note.facts or ())
-    found = set()
+    found, prefixes = set(), spelling.procedures(note.facts or (), whole=True)
     for fact in facts:
         spans, absent = fragments(fact.spans, note.text), fact.status == "absent"
         start, end = (spans[0][0], spans[-1][1]) if spans else fact.sentence or (0, 0)
         if (not end or note.is_labelled_at(start, end)) and not (absent and note.meta.get("present_only")):
-            found.add(Mention(spelling(fact.code), spans, absent and graded))
+            found.add(Mention(spelling.fact(fact, prefixes), spans, absent and graded))
     return found
 
 

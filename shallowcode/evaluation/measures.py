@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shallowcode.evaluation.items import Mention, Pair, Spelling, mentions
+from shallowcode.evaluation.items import Mention, Pair, Spelling, as_labelled, mentions
 
 _RESAMPLES = 1000
 
@@ -37,11 +37,9 @@ def _counts(compared: Compared) -> Any:
 
 def measures(pairs: Sequence[Pair], spelling: Spelling) -> dict[str, Any]:
     """Each measure that the labels allow."""
-    codes = [
-        (spelling.codes(note.codes), {spelling(code.code) for code in result.codes})
-        for note, result, _ in pairs
-        if note.codes is not None
-    ]
+    billed = [(note.codes, result.codes) for note, result, _ in pairs if note.codes is not None]
+    codes = [(spelling.codes(wanted), spelling.codes(found)) for wanted, found in billed]
+    whole = [[spelling.procedures(own, whole=True) for own in pair] for pair in billed]
     facts = [
         (mentions(note, note.facts, spelling), mentions(note, result.facts, spelling))
         for note, result, _ in pairs
@@ -54,6 +52,8 @@ def measures(pairs: Sequence[Pair], spelling: Spelling) -> dict[str, Any]:
     levels: dict[str, Compared] = {
         "codes": codes,
         "categories": [({code[:3] for code in wanted}, {code[:3] for code in found}) for wanted, found in codes],
+        "procedures": [(spelling.procedures(wanted), spelling.procedures(found)) for wanted, found in billed],
+        "procedures_as_labelled": [(wanted, {as_labelled(code, wanted) for code in found}) for wanted, found in whole],
         "concepts": [({m.code for m in wanted}, {m.code for m in found}) for wanted, found in facts],
         "mentions": facts if spanned else [],
         "discontinuous": split,

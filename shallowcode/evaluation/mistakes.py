@@ -7,7 +7,7 @@ from typing import Any
 from shallowcode.evaluation.items import Spelling
 from shallowcode.evaluation.note_level import Ranking
 from shallowcode.records import Span
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, Terminology
 from shallowcode.text.sentences import paragraphs, sentences
 
 _CODES = 10
@@ -28,7 +28,8 @@ def commonest_mistakes(rankings: Sequence[Ranking], spelling: Spelling, terminol
 
 
 def _mistake(code: str, notes: Sequence[Ranking], spelling: Spelling, terminology: Terminology) -> dict[str, Any]:
-    concept = None if (at := terminology.find(code)) is None else terminology.concepts[at]
+    concepts = (terminology.concepts[at] for at in terminology.matching(code))
+    concept = next((own for own in concepts if own.system not in INPATIENT_SYSTEMS), None)
     examples = [
         {"note": own.pair.note.id, "sentence": _sentence(code, own, spelling)} for own in notes[: 5 * _EXAMPLES]
     ]

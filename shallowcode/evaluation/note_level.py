@@ -34,8 +34,10 @@ def rankings_of(pairs: Sequence[Pair], spelling: Spelling) -> list[Ranking]:
         labels = pair.note.codes if billed else pair.note.facts if pair.note.labelled is None else None
         if labels is not None:
             wanted = spelling.codes(label for label in labels if label.status in (None, "present"))
-            scores = {spelling(code.code): code.score for code in pair.ranked.codes}
-            found.append(Ranking(pair, wanted, {spelling(code.code) for code in pair.result.codes}, scores))
+            scores = {
+                spelling(code.code): code.score for code in pair.ranked.codes if not spelling.procedure_system(code)
+            }
+            found.append(Ranking(pair, wanted, spelling.codes(pair.result.codes), scores))
     return found
 
 

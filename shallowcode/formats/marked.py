@@ -8,7 +8,7 @@ from shallowcode.files import read_lines
 from shallowcode.records import Label, Note, Span
 
 _LABEL = re.compile(r"= (\S+) (.+?)(?: \{([a-z ]+)\})?")
-_STATUSES = ("absent", "possible", "hypothetical")
+_STATUSES = ("absent", "possible", "hypothetical", "planned")
 
 
 def read_marked(path: Path) -> list[Note]:

@@ -20,7 +20,7 @@ from shallowcode.model.rounds import with_proposals
 from shallowcode.model.stages import Classifiers, adaptable
 from shallowcode.model.training import concepts_of, guideline_choices
 from shallowcode.retrieval.index import Index
-from shallowcode.selection.learning import Fitted, Lesson, fit_selector, tally_of
+from shallowcode.selection.learning import Fitted, Lesson, fit_selector, tally_of, with_procedures
 from shallowcode.selection.selector import Selector
 
 log = logging.getLogger(__name__)
@@ -89,6 +89,7 @@ def _adapt_selector(
     base: Selector, index: Index, lessons: list[Lesson], checks: list[Lesson], workshop: Workshop, *, billed: bool
 ) -> Fitted:
     """Labels of facts alone say nothing of what is billed, so they leave a selector with guidelines as it is."""
+    base = with_procedures(base, lessons)
     kept = Fitted(base, tally_of(base, index, checks or lessons))
     wanted = workshop.settings.guidelines
     choices = guideline_choices(index.terminology, wanted)

@@ -10,6 +10,7 @@ from shallowcode.model.stages import find_candidates
 from shallowcode.records import MAX_CHARACTERS, Code, CodedNote, Evidence, Fact, ModelInfo, Note
 from shallowcode.retrieval.batch import Encoder
 from shallowcode.retrieval.windows import ArrayRetriever, LuceneRetriever, Retriever
+from shallowcode.selection.procedures.axes import settle_axes
 from shallowcode.selection.proposals import Proposal, reading_of
 from shallowcode.selection.selector import Selection
 from shallowcode.text.passages import Passage, passages
@@ -64,7 +65,10 @@ class Coder:
 
     def _code_batch(self, notes: Sequence[Note]) -> Iterator[CodedNote]:
         sound = [note for note in notes if refusal(note) is None]
-        readings = [reading_of(*pair, self._options.setting) for pair in zip(sound, self._facts(sound), strict=True)]
+        readings = [
+            settle_axes(reading_of(note, facts, self._options.setting), self._model.index.terminology)
+            for note, facts in zip(sound, self._facts(sound), strict=True)
+        ]
         results = zip(readings, self._selection.select(readings), strict=True)
         for note in notes:
             if (error := refusal(note)) is not None:

@@ -1,6 +1,7 @@
 """From a batch's scored clusters to facts."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from shallowcode.classify.candidates import Candidates
 from shallowcode.model.explain import explanations
 from shallowcode.model.stages import Classifiers, Judgement, Scores
 from shallowcode.records import Fact
+from shallowcode.terminology.concepts import PCS, PROCEDURE
+from shallowcode.terminology.usual_procedures import usual_procedures
 from shallowcode.text.assertion import Assertions
 
 
@@ -15,23 +18,33 @@ def facts_of(
     candidates: Candidates, classifiers: Classifiers, scores: Scores, explain: Judgement | None = None
 ) -> list[list[Fact]]:
     """Each note's facts in text order, with the weak ones that only the selector may want."""
-    batch, clusters, concepts = candidates.batch, candidates.clusters, candidates.index.terminology.concepts
+    batch, clusters, index, terminology = (
+        candidates.batch,
+        candidates.clusters,
+        candidates.index,
+        candidates.index.terminology,
+    )
     spans = {row: found for row, found in classifiers.spans(candidates, scores).items() if found}
     rows = np.array(sorted(spans, key=lambda row: (clusters.passage[row], -scores.final[row])), np.int64)
     reasons = explanations(candidates, classifiers, explain, rows) if explain else {}
     facts: list[dict[object, Fact]] = [{} for _ in batch.texts]
-    assertions, current = None, -1
+
+    @lru_cache(maxsize=2)
+    def assertions(at: int, procedures: bool) -> Assertions:
+        return Assertions(batch.passages[at], masked=index.recipe.lexicon, procedures=procedures)
+
     aligned = candidates.aligned
     word_starts = np.searchsorted(aligned.owner, np.arange(len(candidates) + 1)).tolist()
     words = (aligned.token - batch.token_starts[clusters.passage[aligned.owner]]).tolist()
     columns = (rows, clusters.passage[rows], candidates.note[rows], clusters.concept[rows], scores.final[rows].round(4))
     for row, at, note, position, score in zip(*(column.tolist() for column in columns), strict=True):
-        passage, concept, text = batch.passages[at], concepts[position], batch.texts[note]
-        if assertions is None or at != current:
-            assertions, current = Assertions(passage, diagnoses_only=candidates.index.recipe.lexicon), at
-        assertion = assertions.of(words[word_starts[row] : word_starts[row + 1]])
+        passage, concept, text = batch.passages[at], terminology.concepts[position], batch.texts[note]
+        assertion = assertions(at, concept.type == PROCEDURE).of(words[word_starts[row] : word_starts[row + 1]])
         if assertion is None:
             continue
+        if concept.system == PCS and not concept.billable:
+            usual = usual_procedures(terminology).usual(concept.code, index.texts[clusters.description[row]])
+            concept = terminology.concepts[terminology.position[PCS, usual]]
         fact = Fact(
             code=concept.code,
             system=concept.system,

@@ -54,11 +54,11 @@ def within(batch: Batch, tokens: Array, spans: Sequence[Span]) -> Array:
 
 
 def touching(candidates: Candidates, chosen: Array) -> Array:
-    """Whether each cluster shares a word with one that the mask `chosen` picks."""
-    clusters = candidates.clusters
-    held = np.zeros(len(candidates.batch.passages), np.int64)
-    np.bitwise_or.at(held, clusters.passage[chosen], clusters.mask[chosen])
-    return clusters.mask & held[clusters.passage] != 0
+    """Whether each cluster shares a word with one of its kind that the mask `chosen` picks."""
+    clusters, group = candidates.clusters, 2 * candidates.clusters.passage + candidates.procedure
+    held = np.zeros(2 * len(candidates.batch.passages), np.int64)
+    np.bitwise_or.at(held, group[chosen], clusters.mask[chosen])
+    return clusters.mask & held[group] != 0
 
 
 def truth_of(candidates: Candidates, labels: Sequence[Labels]) -> Truth:
@@ -72,6 +72,7 @@ def truth_of(candidates: Candidates, labels: Sequence[Labels]) -> Truth:
     covered, credited, bags = candidates.owned.copy(), right.copy(), {}
     for note, own in enumerate(labels):
         here = slice(bounds[note], bounds[note + 1])
+        covered[here] &= np.where(candidates.procedure[here], own.procedures, own.disorders)
         if own.note.labelled is not None:
             inside = np.zeros(here.stop - here.start, bool)
             for a, b in own.note.labelled:

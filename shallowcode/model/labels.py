@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from shallowcode.records import Label, Note, Span
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import PROCEDURE, Terminology
 from shallowcode.text.sentences import paragraphs, sentences
 
 log = logging.getLogger(__name__)
@@ -37,6 +37,7 @@ class Labels(NamedTuple):
     """One note's. `proposed` are the mentions that training believes its bags to stand for.
 
     `complete` says that what the labels leave out is not mentioned; billed codes may leave out much.
+    `disorders` and `procedures` say whether its corpus labels that kind at all.
     """
 
     note: Note
@@ -44,6 +45,8 @@ class Labels(NamedTuple):
     bags: list[Bag]
     complete: bool
     proposed: tuple[Gold, ...] = ()
+    disorders: bool = True
+    procedures: bool = True
 
     @property
     def concepts(self) -> set[int]:
@@ -85,13 +88,16 @@ def labels_of(notes: Sequence[Note], terminology: Terminology) -> list[Labels]:
         for label in (note.codes if note.facts is None else note.facts) or ():
             if (concept := terminology.find(label.code, label.system)) is None:
                 continue
+            concept = terminology.found_as(concept)
             if label.spans and note.facts is not None:
                 mentions.append(Gold(concept, tuple(sorted(label.spans))))
             else:
                 bags.append(Bag(concept, *(label.sentence or (0, len(note.text)))))
         complete = note.facts is not None or codes_are_complete
         found.append(Labels(note, list(dict.fromkeys(mentions)), sorted(set(bags)), complete))
-    return found
+    given = (terminology.find(x.code, x.system) for note in notes for x in (*(note.facts or ()), *(note.codes or ())))
+    kinds = {terminology.concepts[at].type == PROCEDURE for at in given if at is not None}
+    return [own._replace(disorders=False in kinds, procedures=True in kinds) for own in found]
 
 
 def _codes_cover_facts(notes: Sequence[Note], terminology: Terminology) -> bool:

@@ -6,8 +6,9 @@ from shallowcode.model.facts import facts_of
 from shallowcode.model.folds import Labelled
 from shallowcode.model.stages import Classifiers, Scores
 from shallowcode.selection.learning import Lesson
+from shallowcode.selection.procedures.axes import settle_axes
 from shallowcode.selection.proposals import reading_of
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import PROCEDURE, Terminology, unit
 
 Parts = Sequence[tuple[Labelled, Scores]]
 
@@ -26,7 +27,9 @@ def lessons_of(parts: Parts, classifiers: Classifiers, terminology: Terminology,
                 continue
             if not codes:
                 facts = [fact for fact in facts if note.is_labelled_at(fact.spans[0][0], fact.spans[-1][1])]
+            facts = [fact for fact in facts if (own.procedures if fact.type == PROCEDURE else own.disorders)]
             found = ((terminology.find(x.code, x.system), x) for x in labels if x.status in (None, "present"))
             concepts = (terminology.concepts[at] for at, _ in found if at is not None)
-            lessons.append(Lesson(reading_of(note, facts), frozenset((c.system, c.code) for c in concepts), number))
+            wanted = frozenset((concept.system, unit(concept.system, concept.code)) for concept in concepts)
+            lessons.append(Lesson(settle_axes(reading_of(note, facts), terminology), wanted, number))
     return lessons

@@ -52,6 +52,7 @@ class Manifest(_Part):
     facts: Scoring
     codes: Scoring
     guidelines: bool
+    procedures: bool = False
     files: dict[str, str]
 
     @property

@@ -79,6 +79,7 @@ def save_model(model: Model, card: Card, folder: Path, *, with_index: bool = Tru
             facts=_save_steps(classifiers.refinements, classifiers.threshold, draft, "facts"),
             codes=_save_steps(model.selector.refinements, model.selector.threshold, draft, "codes"),
             guidelines=model.selector.guidelines,
+            procedures=model.selector.procedures,
             files=digests(draft),
         )
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
@@ -127,7 +128,8 @@ def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Man
     match, overlap, boundary = (Classifier.load(folder, name) for name in _CLASSIFIERS)
     steps = _load_steps(manifest.facts, folder)
     classifiers = Classifiers(manifest.settings, match, overlap, boundary, steps, manifest.facts.threshold)
-    selector = Selector(manifest.guidelines, _load_steps(manifest.codes, folder), manifest.codes.threshold)
+    corrections = _load_steps(manifest.codes, folder)
+    selector = Selector(manifest.guidelines, corrections, manifest.codes.threshold, manifest.procedures)
     seen = frozenset(index.terminology.position[system, code] for system, code in labels["seen"])
     return Model(index, mentions, classifiers, selector, seen), manifest
 

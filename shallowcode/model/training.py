@@ -12,7 +12,7 @@ from shallowcode.model.model import Model
 from shallowcode.model.rounds import best_round
 from shallowcode.selection.learning import fit_selector
 from shallowcode.selection.selector import Selector
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import ICD9, PCS, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def train_model(workshop: Workshop, labels: Sequence[Labels], dev: Sequence[Labe
 
 
 def guideline_choices(terminology: Terminology, wanted: bool | None) -> list[bool]:
-    if SYSTEM not in terminology.releases:
+    if terminology.releases.keys().isdisjoint((SYSTEM, ICD9, PCS)):
         return [False]
     return [True, False] if wanted is None else [wanted]
 

@@ -15,7 +15,7 @@ from shallowcode.retrieval.catalogue import LEXICON, LOCAL, SYNONYM, TITLE, Cata
 from shallowcode.retrieval.lucene import Postings
 from shallowcode.retrieval.recipe import Recipe
 from shallowcode.retrieval.statistics import Statistics
-from shallowcode.terminology.concepts import Concept, Terminology
+from shallowcode.terminology.concepts import PROCEDURE, Concept, Terminology
 from shallowcode.terminology.hierarchy import Hierarchy, hierarchy_of
 
 LUCENE_FOLDER = "lucene"
@@ -60,6 +60,11 @@ class Index:
     @cached_property
     def stem_hashes(self) -> Array:
         return np.array([stable_hash(stem) for stem in self.stems], np.int64)
+
+    @cached_property
+    def is_procedure(self) -> Array:
+        """By concept."""
+        return np.array([concept.type == PROCEDURE for concept in self.terminology.concepts], bool)
 
     def described(self) -> Terminology:
         """The terminology with the descriptions that it was indexed by, to build another index from."""

@@ -12,7 +12,7 @@ from shallowcode.classify.table import Keys, Table
 from shallowcode.records import Fact
 from shallowcode.selection.guidelines.tables import explaining, is_lasting
 from shallowcode.selection.proposals import Proposal, Reading, offered
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import PROCEDURE, Terminology, unit
 from shallowcode.terminology.hierarchy import Hierarchy
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.text.sections import section_kind
@@ -32,7 +32,7 @@ _PLACES = {
     "problems": "history",
     "exam": "findings",
     "results": "findings",
-    "procedure": "findings",
+    "procedure": "procedure",
     "review": "review",
     None: "unmarked",
 }
@@ -46,7 +46,8 @@ _COLUMNS = (
     *("rival", "over_rival", "covering_rival"),
     *("lead_section", "lead_score", "lead_past", "words_before", "words_after", "sentence_words", "opens_line"),
     *("sentence_facts", "assessed_rank", "note_length", "note_assessed", "note_headed", "note_codes", "inpatient"),
-    *("symptom", "lasting", "explained", "explained_assessed", "kin", "kin_assessed", "changed", "billable"),
+    *("symptom", "lasting", "explained", "explained_assessed", "kin", "kin_assessed", "changed"),
+    *("procedure", "assumed", "side_assumed", "billable"),
 )
 _KEYS = ("code", "parent", "branch", "category", "wording", "wording_code", "word_before", "word_after", "heading")
 
@@ -89,7 +90,7 @@ def best_scores(table: Table) -> Array:
 
 
 def _category(proposal: Proposal) -> str:
-    return proposal.code[:3] if proposal.system == SYSTEM else proposal.code
+    return proposal.code[:3] if proposal.system == SYSTEM else unit(proposal.system, proposal.code)
 
 
 def _place(fact: Fact) -> str:
@@ -159,7 +160,10 @@ class _Note:
         rivals = [
             fact
             for fact in self._by_sentence[self._stretch(best)]
-            if fact.code not in codes and fact.spans[0][0] < end and start < fact.spans[-1][1]
+            if fact.code not in codes
+            and fact.type == best.type
+            and fact.spans[0][0] < end
+            and start < fact.spans[-1][1]
         ]
         rival = max((fact.score for fact in rivals), default=0)
         return [
@@ -206,4 +210,7 @@ class _Note:
                 for scores in (self._best, self._assessed)
             ),
             any(flag.kind == "history" for flag in proposal.flags),
+            self._facts[id(proposal)][0].type == PROCEDURE,
+            sum(flag.kind == "question" for flag in proposal.flags),
+            any(flag.message.startswith("Which side") for flag in proposal.flags),
         ]

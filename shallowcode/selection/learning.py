@@ -13,6 +13,7 @@ from shallowcode.classify.threshold import choose_threshold, f1
 from shallowcode.retrieval.index import Index
 from shallowcode.selection.proposals import Proposal, Reading
 from shallowcode.selection.selector import Selection, Selector
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, unit
 
 Key = tuple[str, str]
 
@@ -34,6 +35,7 @@ class Fitted(NamedTuple):
 
 def fit_selector(start: Selector, index: Index, lessons: Sequence[Lesson], dev: Sequence[Lesson], seed: int) -> Fitted:
     """Add a refinement to `start`. The threshold is chosen on `dev`, or else on cross-validated scores."""
+    start = with_procedures(start, lessons)
     selection = Selection(start, index)
     proposals, table = selection.propose([lesson.reading for lesson in lessons])
     if not table.size:
@@ -56,13 +58,18 @@ def fit_selector(start: Selector, index: Index, lessons: Sequence[Lesson], dev: 
     return Fitted(replace(selector, threshold=threshold), _tally(lessons, settled, threshold))
 
 
+def with_procedures(selector: Selector, lessons: Sequence[Lesson]) -> Selector:
+    systems = {system for lesson in lessons if lesson.reading.setting != "inpatient" for system, _ in lesson.wanted}
+    return replace(selector, procedures=selector.procedures or not systems.isdisjoint(INPATIENT_SYSTEMS))
+
+
 def tally_of(selector: Selector, index: Index, lessons: Sequence[Lesson]) -> Array:
     selected = Selection(selector, index).select([lesson.reading for lesson in lessons])
     return _tally(lessons, selected, selector.threshold)
 
 
 def _tally(lessons: Sequence[Lesson], selected: Sequence[Sequence[Proposal]], threshold: float) -> Array:
-    found = ({(p.system, p.code) for p in own if p.score >= threshold} for own in selected)
+    found = ({(p.system, unit(p.system, p.code)) for p in own if p.score >= threshold} for own in selected)
     pairs = zip(found, (lesson.wanted for lesson in lessons), strict=True)
     return np.array([(len(a & b), len(a) + len(b)) for a, b in pairs]).reshape(-1, 2)
 
@@ -76,5 +83,5 @@ def _wanted(selection: Selection, lessons: Sequence[Lesson], proposals: Sequence
             if (settled.system, settled.code) in lesson.wanted:
                 combined = (flag for flag in settled.flags if flag.kind in ("combination", "laterality"))
                 parts.update((settled.system, code) for flag in combined for code in flag.codes)
-        right += [(proposal.system, proposal.code) in parts for proposal in own]
+        right += [(p.system, unit(p.system, p.code)) in parts for p in own]
     return np.array(right, bool)

@@ -1,22 +1,25 @@
 """The codes that a note might be given, each with the facts that speak for it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from types import MappingProxyType
 from typing import NamedTuple
 
-from shallowcode.records import SETTINGS, Fact, Flag, Note
+from shallowcode.records import SETTINGS, Fact, Flag, Note, Span
 
 _WEAK, _SURE = 0.4, 0.6
 
 
 class Reading(NamedTuple):
-    """A note with its facts, the weak ones too."""
+    """A note with its facts, the weak ones too. `questions` holds, by a fact's position, what its code only assumes."""
 
     text: str
     facts: Sequence[Fact]
     setting: str
+    questions: Mapping[int, list[Flag]] = MappingProxyType({})
 
 
 def reading_of(note: Note, facts: Sequence[Fact], setting: str | None = None) -> Reading:
@@ -56,10 +59,13 @@ def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
 
 def offered(reading: Reading) -> Iterator[tuple[int, Fact]]:
     """The facts that may become codes, with their positions: all but the weak ones that lost words to a sure one."""
-    sure = sorted(span for fact in reading.facts if fact.score >= _SURE for span in fact.spans)
-    starts, ends = [start for start, _ in sure], [0, *accumulate((end for _, end in sure), max)]
+    sure: defaultdict[str, list[Span]] = defaultdict(list)
+    for fact in reading.facts:
+        sure[fact.type] += fact.spans if fact.score >= _SURE else ()
+    starts = {kind: sorted(start for start, _ in spans) for kind, spans in sure.items()}
+    ends = {kind: [0, *accumulate((end for _, end in sorted(spans)), max)] for kind, spans in sure.items()}
     for at, fact in enumerate(reading.facts):
-        if fact.score >= _WEAK or all(ends[bisect_left(starts, end)] <= start for start, end in fact.spans):
+        if fact.score >= _WEAK or all(ends[fact.type][bisect_left(starts[fact.type], b)] <= a for a, b in fact.spans):
             yield at, fact
 
 

@@ -11,15 +11,20 @@ from shallowcode.retrieval.index import Index
 from shallowcode.selection.features import best_scores, selection_features
 from shallowcode.selection.guidelines.layer import Guidelines
 from shallowcode.selection.proposals import Proposal, Reading, as_mentioned
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 
 
 @dataclass(frozen=True)
 class Selector:
-    """Each refinement corrects the scores before it, starting from that of a code's best fact."""
+    """Each refinement corrects the scores before it, starting from that of a code's best fact.
+
+    With `procedures`, its labels held procedure codes outside inpatient notes, so it gives them in any setting.
+    """
 
     guidelines: bool
     refinements: tuple[Refinement, ...] = ()
     threshold: float = 0.5
+    procedures: bool = False
 
     def scores(self, table: Table) -> Array:
         scores = best_scores(table)
@@ -40,8 +45,17 @@ class Selection:
         return Guidelines(self.index.terminology) if self.selector.guidelines else None
 
     def propose(self, readings: Sequence[Reading]) -> tuple[list[list[Proposal]], Table]:
-        proposals = list(map(self._guidelines.propose if self._guidelines else as_mentioned, readings))
+        proposals = list(map(self._proposals, readings))
         return proposals, selection_features(readings, proposals, self.index.terminology, self.index.hierarchy)
+
+    def _proposals(self, reading: Reading) -> list[Proposal]:
+        proposals = self._guidelines.propose(reading) if self._guidelines else as_mentioned(reading)
+        for proposal in proposals:
+            if all(at in reading.questions for at in proposal.facts):
+                fewest = min(proposal.facts, key=lambda at: len(reading.questions[at]))
+                proposal.flags += reading.questions[fewest]
+        wanted = self.selector.procedures or reading.setting == "inpatient"
+        return [proposal for proposal in proposals if wanted or proposal.system not in INPATIENT_SYSTEMS]
 
     def settle(
         self, readings: Sequence[Reading], proposals: Sequence[Sequence[Proposal]], scores: Array, sure: float

@@ -4,6 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, takewhile
+
+PCS, ICD9, ICD9_PROCEDURES = "icd10pcs", "icd9cm", "icd9proc"
+# The systems of procedure codes, which are reported apart and are for inpatient claims.
+INPATIENT_SYSTEMS = (PCS, ICD9_PROCEDURES)
+PROCEDURE = "procedure"
+# The characters of an ICD-10-PCS code that give its operation and body part.
+STEM = 4
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -14,7 +22,7 @@ class Concept:
     `lexicon` and `local_names` are further such phrases, the project's and the user's. `parents` are codes
     of the same system. `aliases` are other ids that count as this code. `billable` is None in a terminology
     without that notion. `excludes` (Excludes1) and `code_first` are code prefixes or ranges, and hold for
-    the concept's descendants too.
+    the concept's descendants too. `found_as` is the code under which its mentions are searched and learned.
     """
 
     code: str
@@ -30,15 +38,21 @@ class Concept:
     billable: bool | None = None
     excludes: tuple[str, ...] = ()
     code_first: tuple[str, ...] = ()
+    found_as: str | None = None
 
 
-# Systems whose codes can be spelt like ICD-10-CM's. Any other unknown system is taken for a user's own name for ours.
+# Systems whose codes can be spelt like each other's. Any other unknown system is taken for a user's own name for ours.
 _LOOK_ALIKE = re.compile(r"icd.?(?:9|10.?pcs)", re.IGNORECASE)
 
 
 def bare(code: str) -> str:
     """A code without what users may leave out: case, the ICD dot, and a MESH or OMIM prefix."""
     return re.sub(r"^(?:MESH|OMIM):|\.", "", code.strip().upper())
+
+
+def unit(system: str, code: str) -> str:
+    """As much of a code as training tells apart. Labels for ICD-10-PCS often stop at the body part."""
+    return code[:STEM] if system == PCS else code
 
 
 class Terminology:
@@ -64,20 +78,40 @@ class Terminology:
         return aliased | own
 
     def matching(self, code: str, system: str | None = None) -> list[int]:
-        """The concepts that a code, as a user typed it, may stand for."""
-        found = self._spellings.get(bare(code), [])
+        """The concepts that a code, as a user typed it, may stand for.
+
+        Without a system, a prefix of procedure codes yields to any other code: `B20` is HIV, and no kind of imaging.
+        """
+        found = self._spellings.get(bare(code)) or self._by_prefix(bare(code))
         if system and system.lower() in self.releases:
             found = [at for at in found if self.concepts[at].system == system.lower()]
         elif system and _LOOK_ALIKE.match(system):
             return []
-        if len(found) > 1:
-            return [at for at in found if self.concepts[at].code == code.strip()] or found
-        return found
+        if len(found) == 1:
+            return found
+        own = [(at, self.concepts[at]) for at in found]
+        # "311" may be a diagnosis as it is printed, or a procedure without its dot.
+        if "." in code or ICD9_PROCEDURES not in self.releases:
+            exact = [(at, c) for at, c in own if c.code == code.strip() and (c.billable or c.system != PCS)]
+            own = exact or own
+        return [at for at, c in own if c.billable or c.system not in INPATIENT_SYSTEMS] or [at for at, _ in own]
+
+    def _by_prefix(self, code: str) -> list[int]:
+        """Five or six characters of an ICD-10-PCS code stand for its first four."""
+        stem = self.position.get((PCS, code[:STEM])) if STEM < len(code) < STEM + 3 else None
+        if stem is None:
+            return []
+        below = takewhile(lambda c: c.code.startswith(code[:STEM]), islice(self.concepts, stem, None))
+        return [stem] if any(concept.code.startswith(code) for concept in below) else []
 
     def find(self, code: str, system: str | None = None) -> int | None:
         """The position of the one concept that a code stands for."""
         found = self.matching(code, system)
         return found[0] if len(found) == 1 else None
+
+    def found_as(self, at: int) -> int:
+        concept = self.concepts[at]
+        return self.position[concept.system, concept.found_as] if concept.found_as else at
 
     @cached_property
     def parents(self) -> list[list[int]]:

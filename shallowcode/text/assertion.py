@@ -10,6 +10,8 @@ from shallowcode.text.words import BREAK, CONTENT
 
 # Where several reach a fact, the first wins: "if there is no fever" supposes, "no findings suggestive of" denies.
 _STATUSES = ("present", "hypothetical", "absent", "possible")
+# "Declined the planned scan" denies, and "will consider a scan" supposes.
+_PROCEDURE_STATUSES = ("absent", "hypothetical", "planned", "present")
 _CLAUSE_WORDS = 6
 _BACK_WORDS = 3
 
@@ -22,14 +24,15 @@ class Assertion(NamedTuple):
 
 
 class Assertions:
-    """The cues of one passage. With `diagnoses_only`, a disease's name in "shingles vaccine" is no fact."""
+    """The cues of one passage. If `masked`, a disease's name in "shingles vaccine" is no fact."""
 
-    def __init__(self, passage: Passage, *, diagnoses_only: bool = False) -> None:
+    def __init__(self, passage: Passage, *, masked: bool = False, procedures: bool = False) -> None:
         self._passage = passage
+        self._procedures = procedures
         self._tokens = passage.tokens
         forms = forms_of(passage.tokens)
-        self._cues = list(assertion_rules().find(passage.tokens, forms))
-        self._masks = list(masking_rules().find(passage.tokens, forms, overlapping=True)) if diagnoses_only else []
+        self._cues = list(assertion_rules(procedures=procedures).find(passage.tokens, forms))
+        self._masks = list(masking_rules().find(passage.tokens, forms, overlapping=True)) if masked else []
 
     def of(self, words: Sequence[int]) -> Assertion | None:
         """For the fact whose words are these tokens, in rising order; None if it is masked.
@@ -43,7 +46,12 @@ class Assertions:
         kind = section_kind(self._passage.section)
         if kind in ("family", "history"):
             reasons.setdefault("family" if kind == "family" else "historical", f"section {self._passage.section}")
-        status = next((status for status in _STATUSES if status in reasons), "present")
+        if self._procedures and "current" in reasons and kind != "history":
+            reasons.pop("historical", None)
+        if self._procedures and kind in ("plan", "instructions") and not reasons:
+            reasons["planned"] = f"section {self._passage.section}"
+        statuses = _PROCEDURE_STATUSES if self._procedures else _STATUSES
+        status = next((status for status in statuses if status in reasons), "present")
         named = tuple(f"{key}: {reasons[key]}" for key in (status, "family", "historical") if key in reasons)
         return Assertion(status, "family" if "family" in reasons else "patient", "historical" in reasons, named)
 
@@ -64,6 +72,8 @@ class Assertions:
         meaning, reach = cue.rule.meaning, cue.rule.reach
         if meaning in ("end", "neutral"):
             return False
+        if reach == "sentence":
+            return True
         backward = reach in ("back", "answer", "previous")
         # A cue between a fact's words reaches it: "the knee shows no effusion".
         later = [word for word in words if word >= cue.end]
@@ -114,4 +124,4 @@ def _ends(other: Cue, cue: Cue) -> bool:
     # "If pain increases or she has fever, ..." goes on supposing past a new subject or verb.
     if meaning == "hypothetical" and cue.rule.reach == "list":
         return other.rule.phrase in (";", "but", "however", "his", "her", "their", "will", "we", "i", "continue")
-    return other.rule.reach in ("all", meaning) or (other.rule.reach == "status" and meaning in _STATUSES)
+    return other.rule.reach in ("all", meaning) or (other.rule.reach == "status" and meaning in (*_STATUSES, "planned"))

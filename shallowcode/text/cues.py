@@ -73,10 +73,16 @@ def _closes(tokens: Sequence[Token], start: int, end: int) -> bool:
 
 
 @cache
-def assertion_rules() -> Rules:
+def assertion_rules(*, procedures: bool = False) -> Rules:
+    """Procedures have cues of their own: "the CT was negative" denies no CT."""
     classes: defaultdict[str, list[str]] = defaultdict(list, year=[_ANY_YEAR])
-    rules = []
-    for meaning, reach, *phrases in kb_rows("cues.tsv"):
+    rules, rows = [], kb_rows("cues.tsv")
+    if procedures:
+        shared = [
+            row for row in rows if row[0] in ("define", "family") or row[:2] in (["end", "all"], ["end", "family"])
+        ]
+        rows = shared + kb_rows("procedures/cues.tsv")
+    for meaning, reach, *phrases in rows:
         if meaning == "define":
             classes[reach] += phrases
             continue

@@ -161,3 +161,19 @@ def test_the_commonest_mistakes_come_first_with_their_sentences():
         "missed": [("D1", "gout", 2, "No gout."), ("A", None, 1, "Pain in hip and knee.")],
         "false": [("X", None, 1, "Pain in hip and knee.")],
     }
+
+
+def test_procedures_are_scored_apart_and_by_prefix():
+    def scored(wanted, found):
+        codes = [Code(code=code, system="icd10pcs", name="", score=1, evidence=()) for code in found]
+        result = CodedNote(
+            id="n", meta={}, model=None, codes=[*codes, Code(**vars(codes[0]) | {"system": "toy", "code": "D1"})]
+        )
+        labels = [Label(code="D1"), *(Label(code=code, system="icd10pcs") for code in wanted)]
+        return measures([Pair(Note("n", TEXT, codes=labels), result, result)], SPELLING)
+
+    scores = scored(["0dtj", "0FT40ZZ", "BW0"], ["0DTJ4ZZ", "0FT44ZZ", "BW03ZZZ", "0BH17EZ"])
+    assert scores["codes"] == figures(1, 1, 1, 1)
+    assert scores["procedures"] == figures(2 / 4, 2 / 3, 4 / 7, 3)
+    assert scores["procedures_as_labelled"] == figures(2 / 4, 2 / 3, 4 / 7, 3)
+    assert scored(["0FT40ZZ"], ["0FT44ZZ"])["procedures_as_labelled"]["f1"] == 0

@@ -1,4 +1,4 @@
-"""The hand-written knowledge in `kb/` against the ICD-10-CM release. Each test lists what is wrong."""
+"""The model-written knowledge in `kb/` against the releases. Each test lists what is wrong."""
 
 import ast
 import re
@@ -10,8 +10,9 @@ import pytest
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA, kb_rows
 from shallowcode.selection.guidelines.tables import combinations
+from shallowcode.terminology import icd10pcs
 from shallowcode.terminology.lexicon import lexicon_rows
-from shallowcode.terminology.sources import package_data
+from shallowcode.terminology.sources import package_data, read_sources
 
 # By table, the columns that hold patterns and those that hold one billable code.
 GUIDELINES = {
@@ -68,8 +69,30 @@ def test_no_name_is_given_to_two_codes():
     assert {name: own for name, own in codes.items() if len(own) > 1} == {}
 
 
-def test_facts_have_codes_that_exist(labelled, billable):
-    assert [(note.id, fact.code) for note in labelled for fact in note.facts if fact.code not in billable] == []
+@pytest.fixture(scope="module")
+def procedures():
+    return {line[:7] for line in (package_data("icd10pcs") / icd10pcs.FILE).read_text(encoding="utf-8").splitlines()}
+
+
+def test_facts_have_codes_that_exist(labelled, billable, procedures):
+    valid = billable.keys() | procedures
+    assert [(note.id, fact.code) for note in labelled for fact in note.facts if fact.code not in valid] == []
+
+
+def test_the_procedure_lexicons_codes_exist(procedures):
+    rows = icd10pcs.lexicon_rows()
+    assert [code for code, open_, *_ in rows if code not in procedures or not re.fullmatch("-|5?6?7?", open_)] == []
+
+
+def test_each_axis_rule_fits_some_code(procedures):
+    for prefixes, position, values, *_ in kb_rows("procedures/axes.tsv"):
+        own = {code[int(position) - 1] for code in filter(re.compile("|".join(prefixes.split())).match, procedures)}
+        assert own >= set(values.split()), (prefixes, position)
+
+
+def test_the_usual_icd9_codes_exist(billable):
+    icd9 = {concept.code for concept in read_sources(["icd9cm"]).concepts if concept.billable}
+    assert [row for row in kb_rows("icd9_usual.tsv") if row[0] not in billable or row[1] not in icd9] == []
 
 
 def test_notes_have_billable_codes(labelled, billable):

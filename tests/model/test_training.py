@@ -157,3 +157,24 @@ def test_the_guidelines_are_switched_off_for_a_corpus_that_codes_what_is_denied(
     shallowcode.train(notes, from_model="icd10", out=tmp_path)
     assert json.loads((tmp_path / "manifest.json").read_text())["guidelines"] is False
     assert codes(tmp_path, "He denies cough.") == {"R05.9"}
+
+
+def test_prefix_labels_bring_procedures_into_any_setting(tmp_path):
+    names, chance, notes = (
+        {"0DJD": "colonoscopy", "0DTJ": "appendectomy", "0TT1": "left nephrectomy"},
+        random.Random(0),
+        [],
+    )
+    for number in range(24):
+        done, declined = chance.sample(sorted(names), 2)
+        text = f"She underwent {names[done]}. She declined {names[declined]}. Bed {number}."
+        notes.append(Note(str(number), text, codes=(Label(code=done),)))
+    shallowcode.train(notes, kb="icd10pcs", out=tmp_path)
+    assert codes(tmp_path, "He underwent open left nephrectomy. He declined colonoscopy.") == {"0TT10ZZ"}
+
+
+def test_a_corpus_without_procedure_labels_says_nothing_against_procedures(tmp_path):
+    table = tmp_path / "own.csv"
+    table.write_text("code,name,type\nG1,gout,disorder\nX1,biopsy,procedure\n")
+    (fold,) = prepared(tmp_path, table, [Note("n", "Gout. Biopsy.", facts=(Label(code="G1", spans=((0, 4),)),))]).folds
+    assert fold.truth.known.tolist() == (~fold.candidates.procedure).tolist() == [True, False]

@@ -75,5 +75,5 @@ def test_the_cues_are_named():
 
 @pytest.mark.parametrize("marked", ["*Shingles* vaccine.", "Screening for *depression*.", "*Pain* scale."])
 def test_a_name_that_is_no_diagnosis_is_masked_only_on_request(marked):
-    assert assertion(marked, diagnoses_only=True) is None
+    assert assertion(marked, masked=True) is None
     assert assertion(marked) is not None

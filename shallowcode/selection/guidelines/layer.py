@@ -5,6 +5,7 @@ from shallowcode.selection.guidelines.code_set import CodeSet
 from shallowcode.selection.guidelines.combining import Claim
 from shallowcode.selection.guidelines.mentions import Mentions
 from shallowcode.selection.guidelines.review import remarks
+from shallowcode.selection.procedures.steps import without_steps
 from shallowcode.selection.proposals import Proposal, Reading, merged
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
@@ -14,7 +15,7 @@ _SURE_FACT = 0.6
 
 
 class Guidelines:
-    """Codes of other systems are only held to their facts' status."""
+    """Codes of other systems are held to their facts' status, and an operation covers its steps."""
 
     def __init__(self, terminology: Terminology) -> None:
         self._codes = CodeSet(terminology)
@@ -49,4 +50,5 @@ class Guidelines:
         chosen = [proposal.code for proposal in claim.chosen()]
         for proposal in claim.proposals.values():
             proposal.flags += remarks(self._codes, proposal.code, chosen)
-        return [*claim.proposals.values(), *(proposal for proposal in proposals if proposal.system != SYSTEM)]
+        others = [proposal for proposal in proposals if proposal.system != SYSTEM]
+        return [*claim.proposals.values(), *without_steps(reading, others, sure)]

@@ -9,6 +9,7 @@ from shallowcode.selection.guidelines.context import says
 from shallowcode.selection.guidelines.laterality import Laterality, is_bilateral
 from shallowcode.selection.guidelines.tables import Patterns, history_code, is_lasting, wording
 from shallowcode.selection.proposals import Proposal, Reading, offered
+from shallowcode.terminology.concepts import PROCEDURE
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.sides import UNSTATED
 from shallowcode.text.sections import section_kind
@@ -39,6 +40,8 @@ class Mentions:
 
     def _is_reportable(self, fact: Fact) -> bool:
         """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""
+        if fact.type == PROCEDURE:
+            return fact.status == "present" and fact.subject == "patient" and not fact.historical
         if fact.status == "possible":
             return (
                 self._reading.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY

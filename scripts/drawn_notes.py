@@ -1,0 +1,99 @@
+"""Short training texts put together from labelled mentions, for shapes that the written notes hold too seldom."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from shallowcode import Label, Note
+from shallowcode.selection.guidelines.tables import history_code
+
+_LISTS = 1200
+_SHARED = 400
+_OPENINGS = ("", "Assessment: ", "Impression: ", "Diagnoses: ", "Problems: ", "Seen for ", "He has ", "A woman with ")
+_HEDGES = ("possible ", "probable ", "likely ", "suspected ", "rule out ")
+_SIDE = r"(?:left|right)"
+
+# A code and its words.
+Mention = tuple[str, str]
+
+
+def drawn_notes(notes: Sequence[Note]) -> list[Note]:
+    """From notes whose labels are all diagnoses. The same notes give the same texts."""
+    mentions = [
+        (label.code, note.text[slice(*label.spans[0])])
+        for note in notes
+        for label in note.facts or ()
+        if len(label.spans) == 1 and label.code[0] < "U" and label.status == "present"
+    ]
+    plain = [(code, words) for code, words in mentions if not re.search(r"(?i),| and |\n|both|bilat", words)]
+    chance = random.Random(0)
+    drawn = (*islice(_lists(plain, chance), _LISTS), *islice(_sharing(plain, chance), _SHARED), *_histories(notes))
+    return [Note(f"drawn-{at}", f"{text}.", facts=tuple(facts)) for at, (text, facts) in enumerate(drawn)]
+
+
+def _lists(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tuple[str, list[Label]]]:
+    """Neighbours in a list are seldom one fact. A third are two mentions with sides, whose words could be crossed."""
+    uses = Counter((code, words.lower()) for code, words in mentions)
+    common = [(code, words) for code, words in mentions if uses[code, words.lower()] > 1 and code[0] < "S"]
+    sided = [(code, words) for code, words in mentions if re.search(rf"\b{_SIDE}\b", words.lower())]
+    while True:
+        if chance.random() < 1 / 3:
+            first = chance.choice(sided)
+            kin = [other for other in sided if other[0][:3] == first[0][:3] and other[0][:6] != first[0][:6]]
+            items = dict([first, chance.choice(kin if kin and chance.random() < 0.6 else sided)])
+        else:
+            items = dict({own[0][:3]: own for own in chance.sample(common, chance.randint(2, 7))}.values())
+        text, facts = chance.choice(_OPENINGS), []
+        for place, (code, words) in enumerate(items.items(), 1):
+            hedge = chance.choice(_HEDGES) if 1 < place == len(items) and chance.random() < 0.2 else ""
+            text += ("" if place == 1 else " and " if place == len(items) and chance.random() < 0.5 else ", ") + hedge
+            spans = ((len(text), len(text) + len(words)),)
+            facts.append(Label(code=code, spans=spans, status="possible" if hedge else "present"))
+            text += words
+        yield text, facts
+
+
+def _sharing(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tuple[str, list[Label]]]:
+    """Two mentions with their common words said once: "sprain and contusion of the wrist", "pain in hip and knee"."""
+    shapes = (
+        rf"()(\w+) ((?:of|in|to) (?:the )?(?:{_SIDE} )?\w+(?: \w+)?)",
+        rf"(\w+ (?:of|in|to)(?: the)?(?: {_SIDE})?) (?!the |{_SIDE} )(\w+(?: \w+)?)()",
+        rf"({_SIDE}) (\w+) (\w+)",
+        rf"()(?!{_SIDE} )(\w+) (\w+)",
+    )
+    groups: list[defaultdict[tuple[str, str], dict[str, str]]] = [defaultdict(dict) for _ in shapes]
+    alone = {words.lower() for _, words in mentions}
+    for code, words in mentions:
+        for at, shape in enumerate(shapes):
+            # "Edema and chest pain" must not teach that a word which is a fact by itself shares the next one's.
+            if (parts := re.fullmatch(shape, words.lower())) and (at == 0 or parts[2] not in alone):
+                groups[at][parts[1], parts[3]][code] = parts[2]
+    choices = [[item for item in own.items() if len(set(item[1].values())) > 1] for own in groups]
+    while True:
+        (before, after), own = chance.choice(chance.choice(choices))
+        (one, first), (other, second) = chance.sample(sorted(own.items()), 2)
+        if first == second:
+            continue
+        text, spans = chance.choice(_OPENINGS), []
+        for piece in (before, first, "and", second, after):
+            spans.append([(len(text), len(text) + len(piece))] if piece else [])
+            text += f"{piece} " if piece else ""
+        left, right = [*spans[0], *spans[1]], [*spans[3], *spans[4]]
+        pieces = {one: ((left[0][0], left[-1][1]), *spans[4]), other: (*spans[0], (right[0][0], right[-1][1]))}
+        yield text.rstrip(), [Label(code=code, spans=own, status="present") for code, own in pieces.items()]
+
+
+def _histories(notes: Sequence[Note]) -> Iterator[tuple[str, list[Label]]]:
+    """Each mention of a past or a relative's illness that has a Z code, alone in a sentence."""
+    openings, seen = {"personal": "History of ", "family": "Family history of "}, set()
+    for note in notes:
+        for label in note.facts or ():
+            kind = "family" if label.subject == "family" else "personal" if label.historical else None
+            if kind and len(label.spans) == 1 and label.status == "present" and history_code(kind, label.code):
+                text = openings[kind] + note.text[slice(*label.spans[0])]
+                if text.lower() not in seen:
+                    seen.add(text.lower())
+                    yield text, [replace(label, spans=((len(openings[kind]), len(text)),))]

@@ -1,0 +1,73 @@
+"""The labelled sentences and notes in `kb/`, as the built-in models learn from them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scripts.drawn_notes import drawn_notes
+from shallowcode import Fact, Label, Note
+from shallowcode.formats.marked import read_marked
+from shallowcode.resources import DATA
+from shallowcode.selection.guidelines.layer import Guidelines
+from shallowcode.selection.proposals import reading_of
+from shallowcode.terminology.concepts import Terminology
+
+
+def is_procedure(label: Label) -> bool:
+    return len(label.code) == 7 and "." not in label.code
+
+
+def own_notes(folder: str) -> list[Note]:
+    """`procedures` in a note's `meta` says that its file labels them. Such a file's sentences are an inpatient's."""
+    found = []
+    for path in sorted((DATA / "kb" / folder).glob("*.txt")):
+        notes = read_marked(path)
+        labelled = any(is_procedure(label) for note in notes for label in note.facts or ())
+        meta = {"procedures": labelled, "setting": "inpatient" if labelled else "outpatient"}
+        found += [replace(note, meta=meta | dict(note.meta)) for note in notes]
+    return found
+
+
+def diagnoses_only(note: Note) -> Note:
+    facts, codes = (own and tuple(x for x in own if not is_procedure(x)) for own in (note.facts, note.codes))
+    return replace(note, facts=facts, codes=codes)
+
+
+def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[list[Note], list[str]]:
+    """These notes, the sentences, and texts put together from both, all with `codes`; and what a card says of them."""
+    sentences, guidelines = own_notes("sentences"), Guidelines(terminology)
+    drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)])
+    return [_billed(note, terminology, guidelines) for note in (*sentences, *drawn, *notes)], [
+        f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
+        f"{len(notes)} model-written, model-labelled notes (kb/notes)",
+        f"{len(drawn)} short texts put together from their mentions",
+    ]
+
+
+def _billed(note: Note, terminology: Terminology, guidelines: Guidelines) -> Note:
+    """A lone sentence has no assessment to choose from, so all that the guidelines allow is its codes.
+
+    The same goes for an inpatient's procedures.
+    """
+    reading = reading_of(note, [_fact(note, label, terminology) for label in note.facts or ()])
+    proposals = [replace(proposal, score=1.0) for proposal in guidelines.propose(reading)]
+    allowed = [Label(code=own.code) for own in guidelines.settle(reading, proposals, 1.0)]
+    diagnoses = [label for label in allowed if not is_procedure(label)] if note.codes is None else note.codes
+    return replace(note, codes=(*diagnoses, *filter(is_procedure, allowed if reading.setting == "inpatient" else ())))
+
+
+def _fact(note: Note, label: Label, terminology: Terminology) -> Fact:
+    concept = terminology.concepts[terminology.position["icd10pcs" if is_procedure(label) else "icd10cm", label.code]]
+    return Fact(
+        code=concept.code,
+        system=concept.system,
+        name=concept.name,
+        type=concept.type,
+        spans=label.spans,
+        text=" ".join(note.text[start:end] for start, end in label.spans),
+        sentence=(0, len(note.text)),
+        section=None,
+        score=1.0,
+        status=label.status or "present",
+        subject=label.subject,
+        historical=label.historical,
+    )

@@ -1,0 +1,98 @@
+import pytest
+
+import shallowcode
+from shallowcode import Note
+
+CODES = {
+    "Procedure: laparoscopic splenectomy.": "07TP4ZZ",
+    "Procedure: open cholecystectomy.": "0FT40ZZ",
+    "Procedure: lap chole.": "0FT44ZZ",
+    "He underwent bronchoscopy this morning.": "0BJ08ZZ",
+    "EGD showed gastritis.": "0DJ08ZZ",
+    "Procedure: left total hip replacement.": "0SRB04A",
+    "Procedure: uncemented left total knee arthroplasty.": "0SRD0JA",
+    "Procedure: bilateral knee replacement.": "0SRC0J9 0SRD0J9",
+    "Procedure: bilateral mastectomy.": "0HTV0ZZ",
+    "The gallbladder was removed through a subcostal incision.": "0FT40ZZ",
+    "The spleen was then removed.": "07TP0ZZ",
+    "She was intubated.": "0BH17EZ",
+    "Two units of platelets were transfused.": "30233R1",
+    "She had a cesarean section today.": "10D00Z1",
+    "An MRI of the brain with gadolinium was obtained.": "B030YZZ",
+    "CT of the abdomen and pelvis without contrast was negative.": "BW21ZZZ",
+    "No fracture on chest X-ray.": "BW03ZZZ",
+    "POD 2 s/p sigmoid colectomy.": "0DTN0ZZ",
+    "Excision of the uvula was performed.": "0CBN0ZZ",
+    # From the rest of the note
+    "Procedure: sigmoid colectomy.\nA Veress needle gave a pneumoperitoneum and three trocars went in.": "0DTN4ZZ",
+    "Procedure: laparoscopic appendectomy.\nWe converted to open because of adhesions.": "0DTJ0ZZ",
+    "Indication: cancer of the left kidney.\nProcedure: nephrectomy.": "0TT10ZZ",
+    "Procedure: open appendectomy.\nThe appendix was removed.": "0DTJ0ZZ",
+    # The steps of one operation
+    "Procedure: exploratory laparotomy and splenectomy. The incision was closed in layers.": "07TP0ZZ",
+    "Colonoscopy was performed. A biopsy of the colon was taken.": "0DBE8ZX",
+    "EGD was performed. A biopsy of the colon was taken.": "0DJ08ZZ 0DBE8ZX",
+    "She was intubated after induction of anesthesia. Procedure: thyroidectomy.": "0GTK0ZZ",
+    # No procedure
+    "The dressing was removed from the knee. There is drainage from the ear.": "",
+}
+STATUSES = {
+    "planned": ["Colonoscopy is scheduled for Monday.", "We will obtain a chest X-ray.", "Plan:\nEchocardiogram"],
+    "hypothetical": ["We may consider splenectomy.", "Hysterectomy if the bleeding continues.", "Discussed CABG."],
+    "absent": ["She declined colonoscopy.", "Lumbar puncture was not performed.", "No need for blood transfusion."],
+    "present historical": ["Tonsillectomy as a child.", "PSH: hysterectomy.", "He had a CABG in 2009."],
+    "present family": ["Her mother had a mastectomy."],
+}
+
+
+@pytest.fixture(scope="module")
+def icd9():
+    return shallowcode.load("icd9", setting="inpatient")
+
+
+def inpatient(coder, text):
+    coded = coder.code(Note("n", text, meta={"setting": "inpatient"}))
+    return coded.facts, {code.code: code for code in coded.codes if code.system == "icd10pcs"}
+
+
+@pytest.mark.parametrize(("text", "wanted"), CODES.items())
+def test_codes(coder, text, wanted):
+    assert set(inpatient(coder, text)[1]) == set(wanted.split())
+
+
+@pytest.mark.parametrize(("wanted", "text"), [(key, text) for key, texts in STATUSES.items() for text in texts])
+def test_what_was_not_done_now_is_a_fact_and_no_code(coder, wanted, text):
+    facts, codes = inpatient(coder, text)
+    (fact,) = (fact for fact in facts if fact.type == "procedure")
+    marks = [fact.status, fact.historical and "historical", fact.subject == "family" and "family"]
+    assert " ".join(filter(None, marks)) == wanted
+    assert not codes
+
+
+def test_an_outpatient_procedure_is_a_fact_and_no_code(coder):
+    coded = coder.code("Assessment: acute appendicitis. He underwent laparoscopic appendectomy.")
+    assert [fact.code for fact in coded.facts] == ["K35.80", "0DTJ4ZZ"]
+    assert [code.code for code in coded.codes] == ["K35.80"]
+
+
+def test_only_the_axes_that_stay_open_are_asked_for(coder):
+    side, approach = inpatient(coder, "Procedure: nephrectomy.")[1]["0TT00ZZ"].flags
+    assert (side.kind, side.message[:11], "0TT10ZZ" in side.codes) == ("question", "Which side?", True)
+    assert (approach.message[:15], approach.codes) == ("Which approach?", ("0TT04ZZ",))
+    assert inpatient(coder, "Procedure: open left nephrectomy.")[1]["0TT10ZZ"].flags == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Assessment: CHF, CAD, COPD.", "428.0 414.00 496"),
+        ("Assessment: high blood pressure and a bladder infection.", "401.9 595.9"),
+        ("Assessment: left knee pain. Denies fever.", "719.46"),
+        ("Assessment: hypothyroidism. Father had colon cancer.", "244.9"),
+        ("Procedure: laparoscopic appendectomy.", "47.01"),
+        ("Colonoscopy was performed.", "45.23"),
+        ("Colonoscopy is scheduled.", ""),
+    ],
+)
+def test_icd9(icd9, text, wanted):
+    assert {code.code for code in icd9.code(text).codes} == set(wanted.split())

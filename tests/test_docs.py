@@ -1,0 +1,18 @@
+import re
+from pathlib import Path
+
+import shallowcode
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_python_example_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)
+    exec(example)
+    assert capsys.readouterr().out.startswith("visit ")
+
+
+def test_every_public_name_is_described():
+    page = (ROOT / "docs" / "python.md").read_text()
+    assert [name for name in shallowcode.__all__ if f"`{name}" not in page] == []
