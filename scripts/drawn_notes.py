@@ -8,10 +8,11 @@ from dataclasses import replace
 from itertools import islice
 
 from shallowcode import Label, Note
+from shallowcode.evaluation.items import fragments
 from shallowcode.selection.guidelines.tables import history_code
 
 _LISTS = 1200
-_SHARED = 400
+_SHARED = 500
 _OPENINGS = ("", "Assessment: ", "Impression: ", "Diagnoses: ", "Problems: ", "Seen for ", "He has ", "A woman with ")
 _HEDGES = ("possible ", "probable ", "likely ", "suspected ", "rule out ")
 _SIDE = r"(?:left|right)"
@@ -57,7 +58,7 @@ def _lists(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tuple
 
 
 def _sharing(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tuple[str, list[Label]]]:
-    """Two mentions with their common words said once: "sprain and contusion of the wrist", "pain in hip and knee"."""
+    """Mentions with their common words said once: "sprain and contusion of the wrist", "pain in hip and knee"."""
     shapes = (
         rf"()(\w+) ((?:of|in|to) (?:the )?(?:{_SIDE} )?\w+(?: \w+)?)",
         rf"(\w+ (?:of|in|to)(?: the)?(?: {_SIDE})?) (?!the |{_SIDE} )(\w+(?: \w+)?)()",
@@ -74,16 +75,22 @@ def _sharing(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tup
     choices = [[item for item in own.items() if len(set(item[1].values())) > 1] for own in groups]
     while True:
         (before, after), own = chance.choice(chance.choice(choices))
-        (one, first), (other, second) = chance.sample(sorted(own.items()), 2)
-        if first == second:
-            continue
-        text, spans = chance.choice(_OPENINGS), []
-        for piece in (before, first, "and", second, after):
-            spans.append([(len(text), len(text) + len(piece))] if piece else [])
-            text += f"{piece} " if piece else ""
-        left, right = [*spans[0], *spans[1]], [*spans[3], *spans[4]]
-        pieces = {one: ((left[0][0], left[-1][1]), *spans[4]), other: (*spans[0], (right[0][0], right[-1][1]))}
-        yield text.rstrip(), [Label(code=code, spans=own, status="present") for code, own in pieces.items()]
+        items = chance.sample(sorted(own.items()), min(len(own), chance.choice((2, 2, 3, 4))))
+        if len({words for _, words in items}) == len(items):
+            yield _shared(chance.choice(_OPENINGS), before, items, after)
+
+
+def _shared(text: str, before: str, items: Sequence[Mention], after: str) -> tuple[str, list[Label]]:
+    head = [(len(text), len(text) + len(before))] if before else []
+    text, own = text + before + " " * bool(before), []
+    for place, (_, words) in enumerate(items, 1):
+        text += "" if place == 1 else " and " if place == len(items) else ", "
+        own.append((len(text), len(text) + len(words)))
+        text += words
+    tail = [(len(text) + 1, len(text) + 1 + len(after))] if after else []
+    text = f"{text} {after}".rstrip()
+    spans = (fragments([*head, span, *tail], text) for span in own)
+    return text, [Label(code=code, spans=each, status="present") for (code, _), each in zip(items, spans, strict=True)]
 
 
 def _histories(notes: Sequence[Note]) -> Iterator[tuple[str, list[Label]]]:

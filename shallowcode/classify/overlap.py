@@ -105,6 +105,8 @@ def overlap_features(
     columns["hierarchy.strongest"] = rivals.relation[strongest]
     columns["overlap.parallel"] = highest(one, scores[other] * _is_parallel(candidates, rivals), size)
     columns["overlap.own_words"] = _words_left(candidates, rivals, scores[other] > scores[rivals.one])[rows]
+    beyond = (scores[other] > scores[rivals.one]) & (rivals.overlap != SUBSUMES)
+    columns["overlap.own_words_with_parts"] = _words_left(candidates, rivals, beyond)[rows]
     parts = (rivals.overlap != SUBSUMED) & (rivals.overlap != EQUAL) & (whole & unbroken & (scores > _SURE))[other]
     columns["overlap.words_beyond_parts"] = _words_left(candidates, rivals, parts)[rows]
     return rows, (table | Table(size, keys=_conjunctions(candidates, rivals, one))).only(families)

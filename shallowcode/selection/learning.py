@@ -83,5 +83,9 @@ def _wanted(selection: Selection, lessons: Sequence[Lesson], proposals: Sequence
             if (settled.system, settled.code) in lesson.wanted:
                 combined = (flag for flag in settled.flags if flag.kind in ("combination", "laterality"))
                 parts.update((settled.system, code) for flag in combined for code in flag.codes)
-        right += [(p.system, unit(p.system, p.code)) in parts for p in own]
+        for proposal in own:
+            # By the guidelines a procedure is coded even if its side has to be asked for.
+            asked = (code for flag in proposal.flags if flag.kind == "question" for code in flag.codes)
+            codes = (proposal.code, *(asked if selection.selector.guidelines else ()))
+            right.append(any((proposal.system, unit(proposal.system, code)) in parts for code in codes))
     return np.array(right, bool)
