@@ -1,22 +1,23 @@
-"""Make `models/icd9` from the diagnosis labels in `kb/`, carried over by the GEMs.
+"""Make `models/icd9` from the labels in `kb/`: diagnoses by the GEMs, and procedures whose words are a title.
 
 python -m scripts.build_icd9_model
 """
 
 import logging
 from argparse import ArgumentParser
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from scripts.build_default_model import SETTINGS, train_built_in
-from scripts.own_notes import diagnoses_only, own_notes, training_notes
+from scripts.own_notes import diagnoses_only, is_procedure, own_notes, training_notes
 from shallowcode import Label, Note
 from shallowcode.resources import DATA
 from shallowcode.retrieval.recipe import recipe_for
-from shallowcode.terminology.concepts import ICD9
+from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES
 from shallowcode.terminology.icd9 import Equivalents
 from shallowcode.terminology.sources import package_data, read_sources
+from shallowcode.text.tokens import content_words
 
 NAME = "icd9"
 
@@ -35,11 +36,36 @@ def translated(note: Note, equivalents: Equivalents) -> Note:
     return replace(note, facts=mapped(note.facts or ()), codes=mapped(codes))
 
 
+def with_procedures(target: Note, note: Note, titles: Mapping[frozenset[str], str]) -> Note:
+    """Add the procedures of `note` if each is spelt as a title. The word before one may belong to it: "open"."""
+    found = []
+    for label in filter(is_procedure, note.facts or ()):
+        (start, end), *rest = label.spans
+        longer = ((note.text.rfind(" ", 0, max(0, start - 1)) + 1, end), *rest)
+        for spans in (longer, label.spans):
+            stems = _stems(" ".join(note.text[a:b] for a, b in spans))
+            if stems in titles and (spans is label.spans or _stems(note.text[spans[0][0] : start])):
+                found.append(replace(label, code=titles[stems], system=ICD9_PROCEDURES, spans=spans))
+                break
+        else:
+            return replace(target, meta={**target.meta, "procedures": False})
+    done = (x for x in found if x.status == "present" and x.subject == "patient" and not x.historical)
+    billed = (Label(code=x.code, system=x.system) for x in done if note.meta.get("setting") == "inpatient")
+    return replace(target, facts=(*(target.facts or ()), *found), codes=(*(target.codes or ()), *billed))
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(word.stem for word in content_words(text))
+
+
 def build(out: Path) -> None:
     notes, sources = training_notes(own_notes("notes"), read_sources(recipe_for(["icd10"]).sources))
     recipe, equivalents = recipe_for([NAME]), Equivalents(package_data(ICD9))
-    notes = [translated(diagnoses_only(note), equivalents) for note in notes]
-    train_built_in(out, NAME, notes, sources, (read_sources(recipe.sources, lexicon=True), recipe, SETTINGS))
+    terminology = read_sources(recipe.sources, lexicon=True)
+    procedures = (concept for concept in terminology.concepts if concept.system == ICD9_PROCEDURES)
+    titles = {_stems(text): concept.code for concept in procedures for text in concept.descriptions}
+    notes = [with_procedures(translated(diagnoses_only(note), equivalents), note, titles) for note in notes]
+    train_built_in(out, NAME, notes, sources, (terminology, recipe, SETTINGS))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from itertools import islice
 from shallowcode import Label, Note
 from shallowcode.evaluation.items import fragments
 from shallowcode.selection.guidelines.tables import history_code
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.sides import sides
 
 _LISTS = 1200
 _SHARED = 500
@@ -21,7 +23,7 @@ _SIDE = r"(?:left|right)"
 Mention = tuple[str, str]
 
 
-def drawn_notes(notes: Sequence[Note]) -> list[Note]:
+def drawn_notes(notes: Sequence[Note], terminology: Terminology) -> list[Note]:
     """From notes whose labels are all diagnoses. The same notes give the same texts."""
     mentions = [
         (label.code, note.text[slice(*label.spans[0])])
@@ -30,9 +32,21 @@ def drawn_notes(notes: Sequence[Note]) -> list[Note]:
         if len(label.spans) == 1 and label.code[0] < "U" and label.status == "present"
     ]
     plain = [(code, words) for code, words in mentions if not re.search(r"(?i),| and |\n|both|bilat", words)]
+    plain += _mirrored(plain, terminology)
     chance = random.Random(0)
     drawn = (*islice(_lists(plain, chance), _LISTS), *islice(_sharing(plain, chance), _SHARED), *_histories(notes))
     return [Note(f"drawn-{at}", f"{text}.", facts=tuple(facts)) for at, (text, facts) in enumerate(drawn)]
+
+
+def _mirrored(mentions: Sequence[Mention], terminology: Terminology) -> list[Mention]:
+    """Each mention on its other side. A side that is only ever a crossed reading would be learned as wrong."""
+    concepts, found = terminology.concepts, []
+    groups = {concepts[at].code: group for at, group in sides(terminology, range(len(concepts))).items()}
+    for code, words in mentions:
+        if code in groups and len(said := re.findall(rf"\b{_SIDE}\b", words, re.IGNORECASE)) == 1:
+            other = "left" if said[0].lower() == "right" else "right"
+            found.append((concepts[groups[code][other]].code, re.sub(rf"\b{said[0]}\b", other, words)))
+    return found
 
 
 def _lists(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tuple[str, list[Label]]]:

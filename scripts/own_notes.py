@@ -35,7 +35,7 @@ def diagnoses_only(note: Note) -> Note:
 def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[list[Note], list[str]]:
     """These notes, the sentences, and texts put together from both, all with `codes`; and what a card says of them."""
     sentences, guidelines = own_notes("sentences"), Guidelines(terminology)
-    drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)])
+    drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology)
     return [_billed(note, terminology, guidelines) for note in (*sentences, *drawn, *notes)], [
         f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
         f"{len(notes)} model-written, model-labelled notes (kb/notes)",

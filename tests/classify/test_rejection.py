@@ -12,12 +12,13 @@ PARENTS = {"pain": (), "limb": ("pain",), "knee": ("limb",), "hip": ("limb",), "
 CONCEPTS = [Concept(code=code, system="toy", name=code, parents=parents) for code, parents in PARENTS.items()]
 
 
-def left(clusters, passages=(0, 0)):
+def left(clusters, passages=(0, 0), procedure=(False, False)):
     """Each cluster is a code, its words as bits, and its score."""
     codes, masks, scores = zip(*clusters, strict=True)
     concepts = np.array([list(PARENTS).index(code) for code in codes])
     candidates = SimpleNamespace(
         clusters=SimpleNamespace(passage=np.array(passages), mask=np.array(masks), concept=concepts),
+        procedure=np.array(procedure),
         index=SimpleNamespace(hierarchy=hierarchy_of(Terminology(CONCEPTS, {"toy": "1"}))),
     )
     scores = np.array(scores)
@@ -46,3 +47,7 @@ def test_rules(clusters, wanted):
 
 def test_clusters_of_different_passages_are_no_rivals():
     assert left([("pain", 0b01, 0.6), ("knee", 0b11, 0.9)], passages=(0, 1)) == "pain knee"
+
+
+def test_a_procedure_and_a_disorder_are_no_rivals():
+    assert left([("pain", 0b01, 0.6), ("knee", 0b11, 0.9)], procedure=(False, True)) == "pain knee"
