@@ -51,6 +51,11 @@ def cases(data: Data) -> None:
     )
     scores, seconds = trained(data, data.codiesp_train, data.codiesp_dev, kb="icd10")
     print_row("CodiEsp English dev", *_codes(scores), seconds)
+    untrained = data.score(data.codiesp_dev, "icd10", setting="inpatient")
+    print_header("CodiEsp English dev", "Labels", "Precision", "Recall", "Procedures F1")
+    for name, own in {"Trained on its train split": scores, "Default model, `--setting inpatient`": untrained}.items():
+        rates = (percent(own["procedures"][key]) for key in ("precision", "recall"))
+        print_row(name, own["procedures"]["gold"], *rates, f1_with_interval(own, "procedures"))
 
 
 def _codes(scores: dict[str, Any]) -> list[object]:

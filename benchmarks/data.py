@@ -26,17 +26,18 @@ class Data:
             for split in ("Train", "Dev")
         )
         self.codiesp_train, self.codiesp_dev = (corpora / "codiesp" / split for split in ("train", "dev"))
+        self.mimic = corpora / "formats" / "mimic3_demo"
         self.aci_train, self.aci_valid = (corpora / "aci_bench" / f"{split}.jsonl" for split in ("train", "valid"))
 
-    def score(self, gold: Path, model: Path | str) -> dict[str, Any]:
+    def score(self, gold: Path, model: Path | str, setting: str = "outpatient") -> dict[str, Any]:
         """What `evaluate` gives, once the referee has confirmed every figure that they share."""
         with scratch() as folder:
             notes, coded = folder / "notes.jsonl", folder / "coded.jsonl"
             notes.write_bytes(_run(self._referee, "notes", gold))
-            _run("-m", "shallowcode", "code", notes, "--model", model, "--out", coded)
+            _run("-m", "shallowcode", "code", notes, "--model", model, "--setting", setting, "--out", coded)
             medic = ("--medic", self.medic) if gold.parent == self.medic.parent else ()
             judged = json.loads(_run(self._referee, "score", gold, coded, *medic))
-        own = shallowcode.evaluate(gold, model=model, stages=True)
+        own = shallowcode.evaluate(gold, model=model, setting=setting, stages=True)
         if differing := {key: (own.get(key), judged[key]) for key in judged if own.get(key) != judged[key]}:
             raise SystemExit(f"{gold}: evaluate and the referee differ: {differing}")
         return own

@@ -34,13 +34,30 @@ def diagnoses_only(note: Note) -> Note:
 
 def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[list[Note], list[str]]:
     """These notes, the sentences, and texts put together from both, all with `codes`; and what a card says of them."""
-    sentences, guidelines = own_notes("sentences"), Guidelines(terminology)
+    sentences, notes = (
+        [_first_encounters(note, terminology) for note in own] for own in (own_notes("sentences"), notes)
+    )
+    guidelines = Guidelines(terminology)
     drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology)
     return [_billed(note, terminology, guidelines) for note in (*sentences, *drawn, *notes)], [
         f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
         f"{len(notes)} model-written, model-labelled notes (kb/notes)",
         f"{len(drawn)} short texts put together from their mentions",
     ]
+
+
+def _first_encounters(note: Note, terminology: Terminology) -> Note:
+    """An injury's words are the same at every visit, so its 7th character is left to the guidelines."""
+
+    def first(label: Label) -> Label:
+        later = (
+            len(label.code) == 8
+            and label.code[7] in "DGKPS"
+            and ("icd10cm", f"{label.code[:7]}A") in terminology.position
+        )
+        return replace(label, code=f"{label.code[:7]}A") if later else label
+
+    return replace(note, facts=tuple(map(first, note.facts or ())))
 
 
 def _billed(note: Note, terminology: Terminology, guidelines: Guidelines) -> Note:

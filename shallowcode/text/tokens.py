@@ -11,6 +11,8 @@ _PREFIXES = "|".join(sorted(kb_words("prefixes.tsv")))
 TOKEN = re.compile(rf"\d+\.\d+|(?:(?i:{_PREFIXES})-(?=[^\W\d_]{{3}}))?{_LETTERS}(?:['’][sS]\b)?|\S")
 
 _LIST_NUMBER = re.compile(r"\d{1,2}[.)]\s")
+_SIDES = {"l": "left", "r": "right"}
+_SIDE = re.compile(r"(?<![\d/])(?<!\d )[LR] [A-Za-z]")  # "L knee", but not "2 L oxygen"
 _WITH = re.compile(r"w/(?:(o)\b|\s)", re.IGNORECASE)
 _NUMBERED = frozenset(analyse(word).stem for row in kb_rows("numbered_nouns.tsv") for word in row)
 _NUMERALS = {"i": "1", "iv": "4", "v": "5", "a": "a"}
@@ -37,6 +39,8 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
             token.word = Word(name, name, CONTENT, False)
         elif word.kind == STOP and word.capitals and _is_abbreviation(tokens, at):
             token.word = word._replace(kind=CONTENT)
+        elif word.form in _SIDES and _SIDE.match(text, token.start):
+            token.word = analyse(_SIDES[word.form])
         elif word.form == "w" and (short := _WITH.match(text, token.start)):
             token.word = analyse("without" if short[1] else "with")
         elif word.form == "o" and at > 1 and tokens[at - 2].word.form == "without":

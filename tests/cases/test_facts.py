@@ -78,12 +78,15 @@ def test_the_one_right_code(coder, text, code):
         "Ms. Ortiz sees PT and OT at 9 am.",
         "Saturation 97% on RA.",
         "PE: alert, in a chair.",
-        "Shingles vaccine given.",
         "Referred to the pain clinic.",
     ],
 )
 def test_nothing_to_code(coder, text):
     assert found(coder, text) == {}
+
+
+def test_a_vaccine_is_not_its_disease(coder):
+    assert [fact.code for fact in coder.code("Shingles vaccine given.").facts if fact.type == "disorder"] == []
 
 
 @pytest.mark.parametrize(

@@ -98,5 +98,11 @@ def test_content_words(text, forms):
     assert [token.word.form for token in tokenize(text) if token.word.kind == CONTENT] == forms.split()
 
 
+def test_short_forms_of_sides_and_links():
+    assert [word.form for word in content_words("L hip fx w/o pain, 2 L oxygen")] == [
+        *("left", "hip", "fracture", "without", "pain", "2", "l", "oxygen")
+    ]
+
+
 def test_a_description_holds_each_stem_once():
     assert [word.form for word in content_words("knee pain, knees")] == ["knee", "pain"]
