@@ -24,7 +24,7 @@ from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sources import read_sources
 
 # No phrase of CodiEsp may enter the index, so its wording is not learned.
-SETTINGS = Settings(learn_wording=False, rounds=2, guidelines=True)
+SETTINGS = Settings(learn_wording=False, procedure_wording=False, rounds=2, guidelines=True)
 
 
 def as_facts(note: Note) -> Note:

@@ -1,4 +1,4 @@
-"""Make `models/icd9` from the labels in `kb/`: diagnoses by the GEMs, and procedures whose words are a title.
+"""Make `models/icd9` from the labels in `kb/`: diagnoses by the GEMs, and procedures whose words are a name.
 
 python -m scripts.build_icd9_model
 """
@@ -37,7 +37,7 @@ def translated(note: Note, equivalents: Equivalents) -> Note:
 
 
 def with_procedures(target: Note, note: Note, titles: Mapping[frozenset[str], str]) -> Note:
-    """Add the procedures of `note` if each is spelt as a title. The word before one may belong to it: "open"."""
+    """Add the procedures of `note` if each is spelt as a name. The word before one may belong to it: "open"."""
     found = []
     for label in filter(is_procedure, note.facts or ()):
         (start, end), *rest = label.spans
@@ -63,7 +63,9 @@ def build(out: Path) -> None:
     recipe, equivalents = recipe_for([NAME]), Equivalents(package_data(ICD9))
     terminology = read_sources(recipe.sources, lexicon=True)
     procedures = (concept for concept in terminology.concepts if concept.system == ICD9_PROCEDURES)
-    titles = {_stems(text): concept.code for concept in procedures for text in concept.descriptions}
+    titles = {
+        _stems(text): concept.code for concept in procedures for text in (*concept.descriptions, *concept.lexicon)
+    }
     notes = [with_procedures(translated(diagnoses_only(note), equivalents), note, titles) for note in notes]
     train_built_in(out, NAME, notes, sources, (terminology, recipe, SETTINGS))
 

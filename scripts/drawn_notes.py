@@ -10,6 +10,7 @@ from itertools import islice
 from shallowcode import Label, Note
 from shallowcode.evaluation.items import fragments
 from shallowcode.selection.guidelines.tables import history_code
+from shallowcode.terminology import icd10pcs
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sides import sides
 
@@ -17,6 +18,7 @@ _LISTS = 1200
 _SHARED = 500
 _OPENINGS = ("", "Assessment: ", "Impression: ", "Diagnoses: ", "Problems: ", "Seen for ", "He has ", "A woman with ")
 _HEDGES = ("possible ", "probable ", "likely ", "suspected ", "rule out ")
+_FRAMES = ("Operation: {}.", "{} was done.", "He underwent {}.", "We performed the {} today.", "Procedures: {}")
 _SIDE = r"(?:left|right)"
 
 # A code and its words.
@@ -36,6 +38,19 @@ def drawn_notes(notes: Sequence[Note], terminology: Terminology) -> list[Note]:
     chance = random.Random(0)
     drawn = (*islice(_lists(plain, chance), _LISTS), *islice(_sharing(plain, chance), _SHARED), *_histories(notes))
     return [Note(f"drawn-{at}", f"{text}.", facts=tuple(facts)) for at, (text, facts) in enumerate(drawn)]
+
+
+def drawn_procedures() -> list[Note]:
+    """A plain statement for each row of the procedure lexicon, since written notes seldom leave a side unsaid."""
+    chance, found = random.Random(0), []
+    rows = icd10pcs.lexicon_rows()
+    for code, _, *names in rows:
+        if nouns := [name for name in names if not name.endswith("ed") and sum(name in row for row in rows) == 1]:
+            name, frame = chance.choice(nouns), chance.choice(_FRAMES)
+            label = Label(code=code, spans=((frame.index("{"), frame.index("{") + len(name)),), status="present")
+            meta = {"procedures": True, "setting": "inpatient"}
+            found.append(Note(f"drawn-{code}", frame.format(name), meta=meta, facts=(label,)))
+    return found
 
 
 def _mirrored(mentions: Sequence[Mention], terminology: Terminology) -> list[Mention]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scripts.drawn_notes import drawn_notes
+from scripts.drawn_notes import drawn_notes, drawn_procedures
 from shallowcode import Fact, Label, Note
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA
@@ -38,11 +38,11 @@ def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[lis
         [_first_encounters(note, terminology) for note in own] for own in (own_notes("sentences"), notes)
     )
     guidelines = Guidelines(terminology)
-    drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology)
+    drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology) + drawn_procedures()
     return [_billed(note, terminology, guidelines) for note in (*sentences, *drawn, *notes)], [
         f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
         f"{len(notes)} model-written, model-labelled notes (kb/notes)",
-        f"{len(drawn)} short texts put together from their mentions",
+        f"{len(drawn)} short texts put together from their mentions and the procedure lexicon",
     ]
 
 

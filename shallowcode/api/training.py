@@ -59,7 +59,9 @@ def train(
         else:
             base, manifest = load_model(locate(from_model))
             origin = f"{manifest.card.name} {manifest.version}"
-            settings = replace(manifest.settings, guidelines=guidelines, learn_wording=True, seed=seed)
+            settings = replace(
+                manifest.settings, guidelines=guidelines, learn_wording=True, procedure_wording=True, seed=seed
+            )
             workshop = Workshop(base.index.described(), manifest.recipe, settings, Path(scratch), base.mentions)
         learned, checks = _labels(notes, workshop.terminology, paths), labels_of(held_out, workshop.terminology)
         model, scores = adapt_model(base, workshop, learned, checks) if base else train_model(workshop, learned, checks)

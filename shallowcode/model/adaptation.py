@@ -39,7 +39,8 @@ def adapt_model(
     scores = [np.maximum(own.final, first_guess(fold)) for fold, own in parts]
     worded = workshop.prepare(with_proposals(prepared, scores, wording=True), dev, prepared)
     new_parts, new_dev = _judged(classifiers, worded)
-    if f1(_tally(new_dev or new_parts, classifiers)) >= f1(_tally(dev_parts or parts, classifiers)):
+    before, after = _figures(base, base.index, dev_parts or parts), _figures(base, worded.index, new_dev or new_parts)
+    if (after >= before).all() and (after > before).any():
         log.info("Keeping %d phrases from the notes", len(worded.mentions) - len(base.mentions))
         prepared, parts, dev_parts = worded, new_parts, new_dev
 
@@ -65,6 +66,13 @@ def _judged(classifiers: Classifiers, prepared: Prepared) -> tuple[Parts, Parts]
 
 def _tally(parts: Parts, classifiers: Classifiers) -> Array:
     return np.concatenate([fold.tally(scores.accepted(classifiers.threshold)) for fold, scores in parts])
+
+
+def _figures(base: Model, index: Index, parts: Parts) -> Array:
+    """The F1 of facts, and of codes."""
+    lessons = lessons_of(parts, base.classifiers, index.terminology, codes=has_codes(parts))
+    selector = with_procedures(base.selector, lessons)
+    return np.array([f1(_tally(parts, base.classifiers)), f1(tally_of(selector, index, lessons))])
 
 
 def _refined(classifiers: Classifiers, folds: Sequence[Labelled]) -> tuple[Classifiers, Parts]:

@@ -21,7 +21,7 @@ from shallowcode.retrieval.catalogue import Mention, build_catalogue
 from shallowcode.retrieval.index import Index
 from shallowcode.retrieval.recipe import Recipe
 from shallowcode.retrieval.windows import ArrayRetriever
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import PROCEDURE, Terminology
 from shallowcode.text.tagging import Tagger
 
 log = logging.getLogger(__name__)
@@ -85,6 +85,8 @@ class Workshop:
             [m for own in fold for m in mentions_of(own.note, [*own.mentions, *(own.proposed if wording else ())])]
             for fold in folds
         ]
+        if not self.settings.procedure_wording:
+            by_fold = [[m for m in own if self.terminology.concepts[m.concept].type != PROCEDURE] for own in by_fold]
         mentions = [*self.inherited, *(mention for found in by_fold for mention in found)]
         if former and list(former.mentions) == mentions:
             pairs = zip((fold.candidates for fold in former.folds), folds, strict=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from shallowcode.records import Label, Note, Span
-from shallowcode.terminology.concepts import PROCEDURE, Terminology
+from shallowcode.terminology.concepts import PCS, PROCEDURE, STEM, Terminology
 from shallowcode.text.sentences import paragraphs, sentences
 
 log = logging.getLogger(__name__)
@@ -89,6 +89,8 @@ def labels_of(notes: Sequence[Note], terminology: Terminology) -> list[Labels]:
             if (concept := terminology.find(label.code, label.system)) is None:
                 continue
             concept = terminology.found_as(concept)
+            if terminology.concepts[concept].system == PCS and len(terminology.concepts[concept].code) < STEM:
+                continue  # Without a body part it leads to no valid code.
             if label.spans and note.facts is not None:
                 mentions.append(Gold(concept, tuple(sorted(label.spans))))
             else:

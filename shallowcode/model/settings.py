@@ -19,6 +19,8 @@ class Settings:
     # Sentence and note labels: the most rounds of proposing mentions, and whether their words join the index.
     rounds: int = 4
     learn_wording: bool = True
+    # Whether the labelled words of procedures join the index. They often lack the body part that their code has.
+    procedure_wording: bool = True
     # Whether ICD-10-CM codes follow the guidelines; None lets the development notes decide.
     guidelines: bool | None = None
     seed: int = 0

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from shallowcode.resources import kb_rows
+from shallowcode.terminology import icd10pcs
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, PROCEDURE, Concept, Terminology
 from shallowcode.terminology.icd_names import essential_words, phrases
 from shallowcode.terminology.lexicon import lexicon_rows
@@ -18,7 +19,7 @@ FILES = {
 }
 GEM = "icd10cmtoicd9gem.csv"
 
-_RESIDUAL = re.compile(r"^Other (?:and unspecified )?")
+_RESIDUAL = re.compile(r"^(?:Other and unspecified|Open and other|Other) ")
 
 
 def dotted(code: str, system: str) -> str:
@@ -40,6 +41,10 @@ def read_icd9(folder: Path, system: str, *, lexicon: bool) -> Terminology:
         equivalents = Equivalents(folder)
         for code, *names in lexicon_rows():
             everyday[equivalents.of(code) or ""] += names
+    if lexicon and procedures:
+        usual = {code: target for code, target in kb_rows("procedures/icd9.tsv")}
+        for code, _, *names in icd10pcs.lexicon_rows():
+            everyday[usual.get(code, "")] += names
     concepts = {}
     for code, title in titles.items():
         # "Other appendectomy" is the plain one, while another disease is seldom the unspecified one.

@@ -7,7 +7,7 @@ from pathlib import Path
 from shallowcode.errors import ShallowcodeError
 from shallowcode.resources import DATA, kb_rows
 from shallowcode.tables import read_table
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.concepts import PCS, STEM, Terminology
 from shallowcode.terminology.icd_names import side
 from shallowcode.terminology.sides import UNSTATED, sides
 from shallowcode.terminology.table import COLUMNS, several
@@ -42,6 +42,8 @@ def read_local_names(path: Path, terminology: Terminology) -> dict[int, list[str
             raise ShallowcodeError(f"{path}, line {number}: a row without a {'name' if code else 'code'}")
         if (at := terminology.find(code)) is None:
             raise ShallowcodeError(f"{path}, line {number}: {code} is not a code of {', '.join(terminology.releases)}")
+        if terminology.concepts[at].system == PCS and len(terminology.concepts[at].code) < STEM:
+            raise ShallowcodeError(f"{path}, line {number}: {code} names no body part; give at least {STEM} characters")
         names[at] += [name, *several(row["synonyms"])]
     if not names:
         raise ShallowcodeError(f"{path}: holds no names")

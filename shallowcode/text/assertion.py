@@ -30,7 +30,7 @@ class Assertions:
         self._passage = passage
         self._procedures = procedures
         self._tokens = passage.tokens
-        forms = forms_of(passage.tokens)
+        self._forms = forms = forms_of(passage.tokens)
         self._cues = list(assertion_rules(procedures=procedures).find(passage.tokens, forms))
         self._masks = list(masking_rules().find(passage.tokens, forms, overlapping=True)) if masked else []
 
@@ -40,6 +40,9 @@ class Assertions:
         A cue among the fact's own words is part of its name, as in "migraine without aura".
         """
         if any(self._masked(mask, words) for mask in self._masks):
+            return None
+        # "A stone was removed from the bladder" removes no bladder.
+        if self._procedures and self._forms[words[0] : words[0] + 2] in (("removed", "from"), ("removed", "out")):
             return None
         cues = [cue for cue in self._cues if not any(cue.start <= word < cue.end for word in words)]
         reasons = {cue.rule.meaning: f'"{self._quote(cue)}"' for cue in cues if self._reaches(cue, words, cues)}

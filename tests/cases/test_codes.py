@@ -94,6 +94,11 @@ def flags(coder, note):
     return {code.code: {flag.kind: flag for flag in code.flags} for code in coder.code(note).codes}
 
 
+def test_what_resolved_during_a_stay_is_no_history(coder):
+    note = Note("n", "Discharge diagnoses:\nPneumonia, resolved", meta={"setting": "inpatient"})
+    assert set(flags(coder, note)) == {"J18.9"}
+
+
 def test_an_uncertain_diagnosis_is_coded_for_inpatients_only(coder):
     text = "Discharge diagnosis: suspected pyelonephritis."
     assert flags(coder, text) == {}

@@ -28,12 +28,21 @@ CODES = {
     "Procedure: laparoscopic appendectomy.\nWe converted to open because of adhesions.": "0DTJ0ZZ",
     "Indication: cancer of the left kidney.\nProcedure: nephrectomy.": "0TT10ZZ",
     "Procedure: open appendectomy.\nThe appendix was removed.": "0DTJ0ZZ",
+    "Laparoscopic splenectomy was done. There was no conversion to open.": "07TP4ZZ",
+    "We discussed the risk of conversion to open. Procedure: laparoscopic splenectomy.": "07TP4ZZ",
+    "Trocars were placed. Splenectomy was done. A colon biopsy was taken.": "07TP4ZZ 0DBE8ZX",
+    "Left and right oophorectomy was done.": "0UT20ZZ",
+    "He was on mechanical ventilation for 12 days.": "5A1955Z",
+    "Shoulder replacement was performed.": "0RRJ0JZ",
     # The steps of one operation
     "Procedure: exploratory laparotomy and splenectomy. The incision was closed in layers.": "07TP0ZZ",
     "Colonoscopy was performed. A biopsy of the colon was taken.": "0DBE8ZX",
     "EGD was performed. A biopsy of the colon was taken.": "0DJ08ZZ 0DBE8ZX",
     "She was intubated after induction of anesthesia. Procedure: thyroidectomy.": "0GTK0ZZ",
     # No procedure
+    "The sponge was removed from the stomach.": "",
+    "His tracheostomy is in place. The central line was removed.": "",
+    "Consent was obtained for bronchoscopy.": "",
     "The dressing was removed from the knee. There is drainage from the ear.": "",
 }
 STATUSES = {
@@ -75,6 +84,11 @@ def test_an_outpatient_procedure_is_a_fact_and_no_code(coder):
     assert [code.code for code in coded.codes] == ["K35.80"]
 
 
+def test_explain_names_the_words_that_settled_each_axis():
+    (fact,) = shallowcode.load(explain=True).code("Procedure: laparoscopic left nephrectomy.").facts
+    assert fact.explanation.cues == ('side: "left"', 'approach: "laparoscopic"')
+
+
 def test_only_the_axes_that_stay_open_are_asked_for(coder):
     side, approach = inpatient(coder, "Procedure: nephrectomy.")[1]["0TT00ZZ"].flags
     assert (side.kind, side.message[:11], "0TT10ZZ" in side.codes) == ("question", "Which side?", True)
@@ -91,6 +105,7 @@ def test_only_the_axes_that_stay_open_are_asked_for(coder):
         ("Assessment: hypothyroidism. Father had colon cancer.", "244.9"),
         ("Procedure: laparoscopic appendectomy.", "47.01"),
         ("Colonoscopy was performed.", "45.23"),
+        ("He was intubated and had a lumbar puncture.", "96.04 03.31"),
         ("Colonoscopy is scheduled.", ""),
     ],
 )

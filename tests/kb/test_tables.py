@@ -92,6 +92,8 @@ def test_each_axis_rule_fits_some_code(procedures):
 
 def test_the_usual_icd9_codes_exist(billable):
     icd9 = {concept.code for concept in read_sources(["icd9cm"]).concepts if concept.billable}
+    procedures, named = {c.code for c in read_sources(["icd9proc"]).concepts}, {r[0] for r in icd10pcs.lexicon_rows()}
+    assert [row for row in kb_rows("procedures/icd9.tsv") if row[0] not in named or row[1] not in procedures] == []
     assert [row for row in kb_rows("icd9_usual.tsv") if row[0] not in billable or row[1] not in icd9] == []
 
 

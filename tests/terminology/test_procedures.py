@@ -1,6 +1,8 @@
 import pytest
 
+from shallowcode import ShallowcodeError
 from shallowcode.terminology.icd9 import Equivalents
+from shallowcode.terminology.lexicon import read_local_names
 from shallowcode.terminology.sources import package_data, read_sources
 from shallowcode.terminology.usual_procedures import UsualProcedures
 
@@ -45,6 +47,12 @@ def test_all_sides_are_found_as_one_prefix(icd10, code, stem):
 )
 def test_prefixes_as_labels(icd10, code, system, wanted):
     assert found(icd10, code, system) == wanted
+
+
+def test_a_users_name_needs_a_body_part(icd10, tmp_path):
+    (tmp_path / "own.csv").write_text("code,name\n0DT,gut job\n")
+    with pytest.raises(ShallowcodeError, match="line 2: 0DT names no body part"):
+        read_local_names(tmp_path / "own.csv", icd10)
 
 
 def test_every_description_leads_to_a_valid_code_below_its_prefix(icd10):

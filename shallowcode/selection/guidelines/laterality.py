@@ -28,7 +28,9 @@ def _side_of() -> dict[str, str]:
 @cache
 def _side_pattern() -> re.Pattern[str]:
     """A lone letter or a short form counts only in capitals, and not in "R/O" or "2 L"."""
-    long = "|".join(re.escape(p) for p in _side_of() if len(p) > 3 or p in ("rt", "lt", "b/l"))
+    long = "|".join(
+        re.escape(p) for p in sorted(_side_of(), key=len, reverse=True) if len(p) > 3 or p in ("rt", "lt", "b/l")
+    )
     short = "|".join(p.upper() for p in _side_of() if len(p) <= 3 and p.isalpha())
     return re.compile(rf"\b(?:(?i:{long})|(?<!\d )(?<!/)(?:{short})(?!/))\b(?!.hand.dominant|.handed)")
 

@@ -78,10 +78,21 @@ class Mentions:
         """A "history of" a lasting condition, or of an injury that is still healing, is no past history."""
         if fact.subject == "family":
             return None if code in _FAMILY_HISTORY else "family"
-        if not fact.historical or self._course(code):
+        if not fact.historical or self._course(code) or self._ended_in_this_stay(fact):
             return None
         over = not is_lasting(code) or (code[0] != "Z" and says(self._reading.text, fact, "over"))
         return "personal" if over else None
+
+    def _ended_in_this_stay(self, fact: Fact) -> bool:
+        """An inpatient's "sepsis, resolved" was treated in this stay, and so is reported (section III)."""
+        text = self._reading.text
+        now = self._reading.setting == "inpatient" and section_kind(fact.section) in (
+            "assessment",
+            "plan",
+            "course",
+            None,
+        )
+        return now and says(text, fact, "ended") and not says(text, fact, "earlier")
 
     def _course(self, code: str) -> str | None:
         """How care for an injury has gone on, by what stands near any mention of its category."""

@@ -4,18 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
 
 from shallowcode.records import Fact, Flag
-from shallowcode.resources import kb_rows
-from shallowcode.selection.guidelines.context import near
 from shallowcode.selection.guidelines.laterality import Laterality
+from shallowcode.selection.procedures.phrases import Said, anywhere, beside, rules
 from shallowcode.selection.proposals import Reading
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
 from shallowcode.terminology.usual_procedures import UsualProcedures, usual_procedures
 
 _SIDE = STEM
+_APPROACH = 5
 _MOST_NAMED = 5
 # What the characters from the fifth on mean, by a code's beginning.
 _AXES = {
@@ -28,28 +27,6 @@ _AXES = {
     "C": ("radionuclide", "qualifier", "qualifier"),
     "D": ("modality", "isotope", "qualifier"),
 }
-
-
-class _Rule(NamedTuple):
-    """A row of `kb/procedures/axes.tsv`."""
-
-    values: list[str]
-    reach: str
-    phrases: re.Pattern[str]
-
-
-@cache
-def _rules(stem: str, position: int) -> list[_Rule]:
-    """A phrase in capitals counts only in capitals."""
-    found = []
-    for prefixes, own, values, reach, *phrases in kb_rows("procedures/axes.tsv"):
-        if int(own) == position and re.match("|".join(prefixes.split()), stem):
-            spelt = (
-                (p if p.isupper() else f"(?i:{re.escape(p)})").replace(r"\ ", r"\s+")
-                for p in sorted(phrases, key=len, reverse=True)
-            )
-            found.append(_Rule(values.split(), reach, re.compile(rf"\b(?:{'|'.join(spelt)})\b")))
-    return found
 
 
 def settle_axes(reading: Reading, terminology: Terminology) -> Reading:
@@ -81,73 +58,78 @@ class _Note:
             if fact.system == PCS and _is_done(fact):
                 self._mentions[fact.code].append(fact)
         self._lent = cache(self._of_any_mention)
-        self._anywhere = cache(lambda phrases: phrases.search(self._text) is not None)
+        self._anywhere = cache(partial(anywhere, reading.text))
 
     def settled(self, fact: Fact) -> Iterator[tuple[Fact, list[Flag]]]:
         """One fact, or two where both sides were treated and no code says so."""
-        code, assumed = fact.code, []
-        for position in self._codes.open_positions(fact.code):
-            if changed := self._with(code, position, self._values(fact, position)):
-                code = changed
-            else:
-                assumed.append(position)
-        group = self._codes.sides.get(code[:STEM], {})
-        sides = self._values(fact, _SIDE) if group else []
-        if group and not sides and code[:STEM] == group["right"]:
-            assumed.insert(0, _SIDE)
-        stems = [group[side] for side in (["right", "left"] if sides and sides[0] not in group else sides)]
+        code, positions = fact.code, self._codes.open_positions(fact.code)
+        reasons: dict[int, str] = {}
+        for position in positions:
+            if (said := self._said(fact, position)) and (changed := self._with(code, position, said.values, positions)):
+                code, reasons[position] = changed, said.words
+        assumed = [position for position in positions if position not in reasons]
+        stems = [code[:STEM]]
+        if group := self._codes.sides.get(code[:STEM]):
+            if said := self._said(fact, _SIDE):
+                stems = [group[side] for side in (said.values if said.values[0] in group else ["right", "left"])]
+                reasons[_SIDE] = said.words
+            elif code[:STEM] == group["right"]:
+                assumed.insert(0, _SIDE)
+        if fact.explanation:
+            cues = (f'{_axis(code, position)}: "{words}"' for position, words in sorted(reasons.items()))
+            fact = replace(fact, explanation=replace(fact.explanation, cues=(*fact.explanation.cues, *cues)))
         for sided in [own for stem in stems if (own := stem + code[STEM:]) in self._codes.titles] or [code]:
-            flags = [flag for position in assumed for flag in self._question(sided, position)]
+            flags = [flag for position in assumed for flag in self._question(sided, position, positions)]
             yield replace(fact, code=sided, name=self._codes.titles[sided]), flags
 
-    def _values(self, fact: Fact, position: int) -> list[str]:
-        """What the note gives a character, best first: by the fact, by another mention of it, or anywhere."""
+    def _said(self, fact: Fact, position: int) -> Said | None:
+        """By the fact's own sentence, by another mention of it, or anywhere in the note."""
         if not _is_done(fact):
             return self._beside(fact, position)
+        stated = self._beside(fact, position) or self._lent(fact.code, position)
+        return self._in_note(fact, position, "first") or stated or self._in_note(fact, position, "note")
+
+    def _beside(self, fact: Fact, position: int) -> Said | None:
         if position == _SIDE:
-            stated = self._beside(fact, position) or self._lent(fact.code, position)
-            return stated or list(filter(None, [self._laterality.elsewhere(fact)]))
-        rules = _rules(fact.code[:STEM], position)
-        first, wide = (
-            [r.values for r in rules if r.reach == reach and self._anywhere(r.phrases)] for reach in ("first", "note")
-        )
-        return next(filter(None, [*first, self._beside(fact, position), self._lent(fact.code, position), *wide]), [])
+            return _side(self._laterality.stated(fact))
+        return beside(self._text, fact, rules(fact.code[:STEM], position))
 
-    def _of_any_mention(self, code: str, position: int) -> list[str]:
-        return next(filter(None, (self._beside(fact, position) for fact in self._mentions[code])), [])
+    def _of_any_mention(self, code: str, position: int) -> Said | None:
+        return next(filter(None, (self._beside(fact, position) for fact in self._mentions[code])), None)
 
-    def _beside(self, fact: Fact, position: int) -> list[str]:
-        """By the nearest phrase in the sentence. A longer phrase hides one within it: "without contrast"."""
+    def _in_note(self, fact: Fact, position: int, reach: str) -> Said | None:
+        """An operation's way in says nothing of an endoscopy or a puncture in the same note."""
         if position == _SIDE:
-            return list(filter(None, [self._laterality.stated(fact)]))
-        start, end = fact.spans[0][0], fact.spans[-1][1]
-        found = [
-            (m.span(), r)
-            for r in _rules(fact.code[:STEM], position)
-            for m in r.phrases.finditer(self._text, *near(fact))
-        ]
-        whole = [
-            (max(a - end, start - b, 0), rule.values)
-            for (a, b), rule in found
-            if not any(c <= a and b <= d and d - c > b - a for (c, d), _ in found)
-        ]
-        return min(whole, key=lambda own: own[0])[1] if whole else []
+            return _side(self._laterality.elsewhere(fact)) if reach == "note" else None
+        if position == _APPROACH and fact.code[_APPROACH - 1] not in "04":
+            return None
+        own = (rule for rule in rules(fact.code[:STEM], position) if rule.reach == reach)
+        return next((Said(rule.values, words) for rule in own if (words := self._anywhere(rule.phrases))), None)
 
-    def _with(self, code: str, position: int, values: Sequence[str]) -> str | None:
-        """The valid code most like this one that has one of the values, and changes nothing before it."""
+    def _with(self, code: str, position: int, values: Sequence[str], free: Sequence[int]) -> str | None:
+        """The valid code most like this one that has one of the values. Only later, `free` characters change too."""
         for value in values:
-            choices = [own for own in self._codes.below[code[:STEM]] if own.startswith(code[: position - 1] + value)]
-            if choices:
+            pattern = "".join(
+                value if at == position else "." if at > position and at in free else c for at, c in enumerate(code, 1)
+            )
+            if choices := list(filter(re.compile(pattern).fullmatch, self._codes.below[code[:STEM]])):
                 return max(choices, key=lambda own: (sum(map(str.__eq__, own, code)), own.count("Z")))
         return None
 
-    def _question(self, code: str, position: int) -> Iterator[Flag]:
+    def _question(self, code: str, position: int, free: Sequence[int]) -> Iterator[Flag]:
         if position == _SIDE:
-            message = "Which side? The right one is assumed"
             choices = [stem + code[STEM:] for stem in self._codes.sides[code[:STEM]].values()]
         else:
-            message = f"Which {_AXES.get(code[0], _AXES[''])[position - STEM - 1]}? The usual one is assumed"
             values = dict.fromkeys(own[position - 1] for own in self._codes.below[code[:STEM]])
-            choices = [self._with(code, position, [value]) or code for value in values]
+            choices = [self._with(code, position, [value], free) or code for value in values]
         if others := tuple(own for own in choices if own != code and own in self._codes.titles):
+            message = f"Which {_axis(code, position)}? The {'right' if position == _SIDE else 'usual'} one is assumed"
             yield Flag(kind="question", message=message, codes=others[:_MOST_NAMED])
+
+
+def _axis(code: str, position: int) -> str:
+    return ("side", *_AXES.get(code[0], _AXES[""]))[position - _SIDE]
+
+
+def _side(side: str | None) -> Said | None:
+    return Said([side], side) if side else None

@@ -28,6 +28,10 @@ _STEPS = (
     _Step(re.compile(rf"(?:0BH17EZ|5A19...|3E0[RT]3BZ) {_OPERATION}"), "B3.1b", "anesthesia"),
     # A part of what is then removed whole, unless it is a biopsy (B3.4b).
     _Step(re.compile(r"0(.)B(.)..Z 0\1T\2..."), "B3.1b"),
+    # The same procedure named again with less detail: without its device, its part of the colon, or its forceps.
+    _Step(re.compile(r"(0....)Z. \1[^Z]."), "B3.1b"),
+    _Step(re.compile(r"0DBE(...) 0DB[F-N]\1"), "B3.1b"),
+    _Step(re.compile(r"10E0XZZ 10D0..."), "B3.1b"),
 )
 # The upper and the lower gut are looked into apart, so a colon biopsy covers no gastroscopy.
 _APART = re.compile(r"0DJ[06]... 0D.[B-Q]...|0DJD... 0D.[0-9A]...")
