@@ -88,6 +88,8 @@ def _promising(table: Array, scores: Array, retrieved: Retrieved, batch: Batch, 
     description, starts = retrieved.description[row], index.descriptions.starts
     share = np.bitwise_count(mask) / (starts[description + 1] - starts[description])
     hopeful = _outdone(retrieved.passage[row], mask.copy(), scores[best]) < _MOST_BETTER
+    if index.recipe.lexicon:  # The names are short, and "upper lobe" without "resection" is no procedure.
+        hopeful &= ~index.is_procedure[index.descriptions.concept[description]]
     kept = (share == 1) | (hopeful & (share * retrieved.inclusion[row] > _LEAST_SHARE))
     kept[kept] = ~contradicted(batch, index, retrieved.passage[row[kept]], description[kept], mask[kept])
     rows = kept[table[:, 0]]

@@ -42,7 +42,7 @@ def read_icd9(folder: Path, system: str, *, lexicon: bool) -> Terminology:
         for code, *names in lexicon_rows():
             everyday[equivalents.of(code) or ""] += names
     if lexicon and procedures:
-        usual = {code: target for code, target in kb_rows("procedures/icd9.tsv")}
+        usual = {row[0]: row[1] for row in kb_rows("procedures/icd9.tsv")}
         for code, _, *names in icd10pcs.lexicon_rows():
             everyday[usual.get(code, "")] += names
     concepts = {}

@@ -40,6 +40,7 @@ CODES = {
     "EGD was performed. A biopsy of the colon was taken.": "0DJ08ZZ 0DBE8ZX",
     "She was intubated after induction of anesthesia. Procedure: thyroidectomy.": "0GTK0ZZ",
     # No procedure
+    "Mass in the right upper lobe.": "",
     "The sponge was removed from the stomach.": "",
     "His tracheostomy is in place. The central line was removed.": "",
     "Consent was obtained for bronchoscopy.": "",
