@@ -15,6 +15,7 @@ from shallowcode.retrieval.index import Index
 _MEMBERS = 3
 _MOST_BETTER = 3
 _LEAST_SHARE = 0.33
+_LEAST_PROCEDURE_INCLUSION = 0.95
 _STAND_IN_REACH = 2
 _EXACT, _STAND_IN = range(2)
 _BREAK_PENALTY = 0.4
@@ -88,9 +89,10 @@ def _promising(table: Array, scores: Array, retrieved: Retrieved, batch: Batch, 
     description, starts = retrieved.description[row], index.descriptions.starts
     share = np.bitwise_count(mask) / (starts[description + 1] - starts[description])
     hopeful = _outdone(retrieved.passage[row], mask.copy(), scores[best]) < _MOST_BETTER
-    if index.recipe.lexicon:  # The names are short, and "upper lobe" without "resection" is no procedure.
-        hopeful &= ~index.is_procedure[index.descriptions.concept[description]]
     kept = (share == 1) | (hopeful & (share * retrieved.inclusion[row] > _LEAST_SHARE))
+    if index.recipe.lexicon:  # A procedure needs its whole name: "upper lobe" is no lobectomy.
+        whole = (share == 1) & (retrieved.inclusion[row] >= _LEAST_PROCEDURE_INCLUSION)
+        kept &= whole | ~index.is_procedure[index.descriptions.concept[description]]
     kept[kept] = ~contradicted(batch, index, retrieved.passage[row[kept]], description[kept], mask[kept])
     rows = kept[table[:, 0]]
     table[:, 0] = (np.cumsum(kept) - 1)[table[:, 0]]
