@@ -36,6 +36,15 @@ def facts(data: Data) -> None:
         print_row(stage.replace("_", " "), *(percent(own[stage]) for own in stages.values()))
 
 
+def seeds(data: Data) -> None:
+    """How far the gaps between the kinds of label move with the seed."""
+    print_header("NCBI test, concepts F1", "Seed 1", "Seed 2")
+    for level in ("span", "sentence", "document"):
+        options = {"kb": data.medic, "dev": data.ncbi_dev, "labels": level}
+        runs = (trained(data, data.ncbi_train, data.ncbi_test, seed=seed, **options)[0] for seed in (1, 2))
+        print_row(f"{level} labels", *(percent(scores["concepts"]["f1"]) for scores in runs))
+
+
 def visits(data: Data) -> None:
     print_header("Default model", "Labels", "Precision", "Recall", "Codes F1", "Three characters", "Calibration error")
     with scratch() as folder:
@@ -69,7 +78,7 @@ def _calibration(scores: dict[str, Any]) -> str:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (facts, visits, cases)}
+    tables = {table.__name__: table for table in (facts, seeds, visits, cases)}
     parser = parser_for(__doc__)
     parser.add_argument("--only", choices=tables)
     options = parser.parse_args()

@@ -51,6 +51,10 @@ class Clusters(NamedTuple):
 
 
 def cluster(batch: Batch, retrieved: Retrieved, index: Index) -> tuple[Clusters, Members]:
+    if index.recipe.lexicon:  # A procedure needs its whole name: "upper lobe" is no lobectomy.
+        procedure = index.is_procedure[index.descriptions.concept[retrieved.description]]
+        wanted = ~procedure | (retrieved.inclusion >= _LEAST_PROCEDURE_INCLUSION)
+        retrieved = Retrieved._make(column[wanted] for column in retrieved)
     table, scores = _align_all(retrieved, batch.content, batch.tokens, index.descriptions, index.statistics.idf)
     table, scores = _promising(table, scores, retrieved, batch, index)
     number, row, mask = table.T
@@ -90,9 +94,8 @@ def _promising(table: Array, scores: Array, retrieved: Retrieved, batch: Batch, 
     share = np.bitwise_count(mask) / (starts[description + 1] - starts[description])
     hopeful = _outdone(retrieved.passage[row], mask.copy(), scores[best]) < _MOST_BETTER
     kept = (share == 1) | (hopeful & (share * retrieved.inclusion[row] > _LEAST_SHARE))
-    if index.recipe.lexicon:  # A procedure needs its whole name: "upper lobe" is no lobectomy.
-        whole = (share == 1) & (retrieved.inclusion[row] >= _LEAST_PROCEDURE_INCLUSION)
-        kept &= whole | ~index.is_procedure[index.descriptions.concept[description]]
+    if index.recipe.lexicon:
+        kept &= (share == 1) | ~index.is_procedure[index.descriptions.concept[description]]
     kept[kept] = ~contradicted(batch, index, retrieved.passage[row[kept]], description[kept], mask[kept])
     rows = kept[table[:, 0]]
     table[:, 0] = (np.cumsum(kept) - 1)[table[:, 0]]

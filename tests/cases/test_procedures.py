@@ -16,6 +16,8 @@ CODES = {
     "The gallbladder was removed through a subcostal incision.": "0FT40ZZ",
     "The spleen was then removed.": "07TP0ZZ",
     "She was intubated.": "0BH17EZ",
+    "An arterial line was placed.": "03HY32Z",
+    "Arterial line in place.": "",
     "Two units of platelets were transfused.": "30233R1",
     "She had a cesarean section today.": "10D00Z1",
     "An MRI of the brain with gadolinium was obtained.": "B030YZZ",
