@@ -41,8 +41,7 @@ class Assertions:
         """
         if any(self._masked(mask, words) for mask in self._masks):
             return None
-        # "A stone was removed from the bladder" removes no bladder.
-        if self._procedures and self._forms[words[0] : words[0] + 2] in (("removed", "from"), ("removed", "out")):
+        if self._procedures and self._is_no_procedure(words):
             return None
         cues = [cue for cue in self._cues if not any(cue.start <= word < cue.end for word in words)]
         reasons = {cue.rule.meaning: f'"{self._quote(cue)}"' for cue in cues if self._reaches(cue, words, cues)}
@@ -57,6 +56,11 @@ class Assertions:
         status = next((status for status in statuses if status in reasons), "present")
         named = tuple(f"{key}: {reasons[key]}" for key in (status, "family", "historical") if key in reasons)
         return Assertion(status, "family" if "family" in reasons else "patient", "historical" in reasons, named)
+
+    def _is_no_procedure(self, words: Sequence[int]) -> bool:
+        """A stone "removed from the bladder" removes no bladder, and a line "in place" is not being placed."""
+        opening, ending = self._forms[words[0] : words[0] + 2], self._forms[words[-1] - 1 : words[-1] + 1]
+        return opening in (("removed", "from"), ("removed", "out")) or ending == ("in", "place")
 
     def _quote(self, cue: Cue) -> str:
         tokens = self._tokens[cue.start : cue.end]
