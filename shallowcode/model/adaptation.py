@@ -35,6 +35,7 @@ def adapt_model(
     prepared = Prepared(base.index, base.mentions, [workshop.label(base.index, fold) for fold in folds], held_out)
     classifiers = base.classifiers
     parts, dev_parts = _judged(classifiers, prepared)
+    unchanged = dev_parts or parts
 
     scores = [np.maximum(own.final, first_guess(fold)) for fold, own in parts]
     worded = workshop.prepare(with_proposals(prepared, scores, wording=True), dev, prepared)
@@ -55,6 +56,15 @@ def adapt_model(
     lessons, checks = (lessons_of(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts))
     selector, tally = _adapt_selector(base.selector, index, lessons, checks, workshop, billed=codes)
     seen = base.seen | concepts_of(labels, index.terminology)
+    if all(own.note.facts is None for own in labels):
+        # Billed codes leave out many mentions, so a change that fits them as facts may still lose as codes.
+        former = lessons_of(unchanged, base.classifiers, index.terminology, codes=True)
+        plain = with_procedures(base.selector, former)
+        before = tally_of(plain, base.index, former)
+        if former and not beats(tally, before) and workshop.settings.guidelines in (None, plain.guidelines):
+            log.info("No change clearly improves the codes, so the model stays as it was")
+            found = {"facts_f1": quality(unchanged, base.classifiers.threshold), "codes_f1": f1(before)}
+            return replace(base, selector=plain, seen=seen), found
     found = {"facts_f1": quality(dev_parts or parts, classifiers.threshold), "codes_f1": f1(tally)}
     return Model(index, prepared.mentions, classifiers, selector, seen), found
 

@@ -87,14 +87,15 @@ class Terminology:
             found = [at for at in found if self.concepts[at].system == system.lower()]
         elif system and _LOOK_ALIKE.match(system):
             return []
-        if len(found) == 1:
+        if len(found) == 1 and (system or ICD9_PROCEDURES not in self.releases):
             return found
         own = [(at, self.concepts[at]) for at in found]
-        # "311" may be a diagnosis as it is printed, or a procedure without its dot.
-        if "." in code or ICD9_PROCEDURES not in self.releases:
-            exact = [(at, c) for at, c in own if c.code == code.strip() and (c.billable or c.system != PCS)]
-            own = exact or own
-        return [at for at, c in own if c.billable or c.system not in INPATIENT_SYSTEMS] or [at for at, _ in own]
+        if ICD9_PROCEDURES in self.releases and not system and "." not in code:
+            # "311" is a diagnosis as it is printed, and a procedure without its dot. "3605" is a retired procedure.
+            billable = [at for at, c in own if c.billable]
+            return billable or [at for at, c in own if c.code == bare(code) or len(own) > 1]
+        own = [(at, c) for at, c in own if c.code == code.strip() and (c.billable or c.system != PCS)] or own
+        return [at for at, c in own if c.billable or c.system != PCS] or [at for at, _ in own]
 
     def _by_prefix(self, code: str) -> list[int]:
         """Five or six characters of an ICD-10-PCS code stand for its first four."""

@@ -144,6 +144,13 @@ def test_adapting_learns_local_wording_and_keeps_the_rest(tmp_path, toy_model, m
     assert after["concepts"]["f1"] >= before["concepts"]["f1"]
 
 
+def test_note_labels_that_teach_nothing_leave_the_model_as_it_was(tmp_path, toy_model, make_notes):
+    shallowcode.train(make_notes(20, seed=5), from_model=toy_model, labels="document", out=tmp_path)
+    text = "She has afib. The knee bends well. Seen for hip pain again."
+    before, after = (shallowcode.load(own).code(text) for own in (toy_model, tmp_path))
+    assert (after.facts, after.codes) == (before.facts, before.codes)
+
+
 def test_the_guidelines_are_switched_off_for_a_corpus_that_codes_what_is_denied(tmp_path):
     names, chance, notes = (
         {"R05.9": "cough", "R50.9": "fever", "R11.0": "nausea", "M10.9": "gout"},

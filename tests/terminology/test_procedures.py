@@ -78,6 +78,8 @@ def test_every_description_leads_to_a_valid_code_below_its_prefix(icd10):
         ("40.19", None, "icd9proc 40.19"),
         ("4019", None, None),
         ("311", None, None),
+        ("3605", None, None),
+        ("458", None, None),
         ("486", None, "icd9cm 486"),
         ("42731", None, "icd9cm 427.31"),
         ("e8497", None, "icd9cm E849.7"),
