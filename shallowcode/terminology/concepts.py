@@ -92,8 +92,9 @@ class Terminology:
         own = [(at, self.concepts[at]) for at in found]
         if ICD9_PROCEDURES in self.releases and not system and "." not in code:
             # "311" is a diagnosis as it is printed, and a procedure without its dot. "3605" is a retired procedure.
-            billable = [at for at, c in own if c.billable]
-            return billable or [at for at, c in own if c.code == bare(code) or len(own) > 1]
+            if any(c.billable and c.system != ICD9_PROCEDURES for _, c in own):
+                return [at for at, c in own if c.billable]
+            return [at for at, c in own if c.billable or c.code == bare(code) or len(own) > 1]
         own = [(at, c) for at, c in own if c.code == code.strip() and (c.billable or c.system != PCS)] or own
         return [at for at, c in own if c.billable or c.system != PCS] or [at for at, _ in own]
 
