@@ -25,6 +25,8 @@ from shallowcode.selection.selector import Selector
 
 log = logging.getLogger(__name__)
 
+_OUTER_GROUPS = 4
+
 
 def adapt_model(
     base: Model, workshop: Workshop, labels: Sequence[Labels], dev: Sequence[Labels]
@@ -35,36 +37,30 @@ def adapt_model(
     prepared = Prepared(base.index, base.mentions, [workshop.label(base.index, fold) for fold in folds], held_out)
     classifiers = base.classifiers
     parts, dev_parts = _judged(classifiers, prepared)
-    unchanged = dev_parts or parts
 
     scores = [np.maximum(own.final, first_guess(fold)) for fold, own in parts]
     worded = workshop.prepare(with_proposals(prepared, scores, wording=True), dev, prepared)
     new_parts, new_dev = _judged(classifiers, worded)
     before, after = _figures(base, base.index, dev_parts or parts), _figures(base, worded.index, new_dev or new_parts)
+    if all(own.note.facts is None for own in labels):
+        before, after = before[1:], after[1:]
     if (after >= before).all() and (after > before).any():
         log.info("Keeping %d phrases from the notes", len(worded.mentions) - len(base.mentions))
         prepared, parts, dev_parts = worded, new_parts, new_dev
 
-    refined, new_parts = _refined(classifiers, [fold for fold, _ in parts])
-    new_dev = [(fold, refined.judge(fold.candidates).scores) for fold, _ in dev_parts]
-    refined = replace(refined, threshold=choose_threshold(lambda least: quality(new_dev or new_parts, least)))
-    if beats(_tally(new_dev or new_parts, refined), _tally(dev_parts or parts, classifiers)):
-        log.info("Keeping a correction of the facts' scores")
-        classifiers, parts, dev_parts = refined, new_parts, new_dev
+    # Billed codes leave out many mentions, so they may correct the selector and never the facts.
+    if any(own.note.facts is not None for own in labels):
+        refined, new_parts = _refined(classifiers, [fold for fold, _ in parts])
+        new_dev = [(fold, refined.judge(fold.candidates).scores) for fold, _ in dev_parts]
+        refined = replace(refined, threshold=choose_threshold(lambda least: quality(new_dev or new_parts, least)))
+        if beats(_tally(new_dev or new_parts, refined), _tally(dev_parts or parts, classifiers)):
+            log.info("Keeping a correction of the facts' scores")
+            classifiers, parts, dev_parts = refined, new_parts, new_dev
 
     index, codes = prepared.index, has_codes(parts)
     lessons, checks = (lessons_of(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts))
     selector, tally = _adapt_selector(base.selector, index, lessons, checks, workshop, billed=codes)
     seen = base.seen | concepts_of(labels, index.terminology)
-    if all(own.note.facts is None for own in labels):
-        # Billed codes leave out many mentions, so a change that fits them as facts may still lose as codes.
-        former = lessons_of(unchanged, base.classifiers, index.terminology, codes=True)
-        plain = with_procedures(base.selector, former)
-        before = tally_of(plain, base.index, former)
-        if former and not beats(tally, before) and workshop.settings.guidelines in (None, plain.guidelines):
-            log.info("No change clearly improves the codes, so the model stays as it was")
-            found = {"facts_f1": quality(unchanged, base.classifiers.threshold), "codes_f1": f1(before)}
-            return replace(base, selector=plain, seen=seen), found
     found = {"facts_f1": quality(dev_parts or parts, classifiers.threshold), "codes_f1": f1(tally)}
     return Model(index, prepared.mentions, classifiers, selector, seen), found
 
@@ -114,9 +110,28 @@ def _adapt_selector(
     if base.guidelines and not billed and wanted is not False:
         return kept
     starts = [*([base] if base.guidelines in choices else []), *map(Selector, choices)]
-    fitted = (fit_selector(start, index, lessons, checks, workshop.settings.seed) for start in starts)
-    best = max(fitted, key=lambda own: f1(own.tally))
-    if base.guidelines in choices and not beats(best.tally, kept.tally):
+    seed = workshop.settings.seed
+    tallies = [
+        fit_selector(start, index, lessons, checks, seed).tally if checks else _nested(start, index, lessons, seed)
+        for start in starts
+    ]
+    start, tally = max(zip(starts, tallies, strict=True), key=lambda pair: f1(pair[1]))
+    if base.guidelines in choices and not beats(tally, kept.tally):
         return kept
     log.info("Keeping a selector fitted to the notes")
-    return best
+    return Fitted(fit_selector(start, index, lessons, checks, seed).selector, tally)
+
+
+def _nested(start: Selector, index: Index, lessons: Sequence[Lesson], seed: int) -> Array:
+    """The tally of selectors that chose nothing on the notes that score them, not even their threshold.
+
+    On twenty notes, plain cross-validation flatters a refitted selector by several points.
+    """
+    tally = np.zeros((len(lessons), 2), np.int64)
+    group = np.array([lesson.fold % _OUTER_GROUPS for lesson in lessons])
+    for number in np.unique(group):
+        held, rest = (
+            [lessons[at] for at in np.flatnonzero(own).tolist()] for own in (group == number, group != number)
+        )
+        tally[group == number] = tally_of(fit_selector(start, index, rest, [], seed).selector, index, held)
+    return tally
