@@ -17,7 +17,7 @@ from shallowcode.retrieval.recipe import recipe_for
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES
 from shallowcode.terminology.icd9 import Equivalents
 from shallowcode.terminology.sources import package_data, read_sources
-from shallowcode.text.tokens import content_words
+from shallowcode.text.tokens import content_stems
 
 NAME = "icd9"
 
@@ -43,8 +43,8 @@ def with_procedures(target: Note, note: Note, titles: Mapping[frozenset[str], st
         (start, end), *rest = label.spans
         longer = ((note.text.rfind(" ", 0, max(0, start - 1)) + 1, end), *rest)
         for spans in (longer, label.spans):
-            stems = _stems(" ".join(note.text[a:b] for a, b in spans))
-            if stems in titles and (spans is label.spans or _stems(note.text[spans[0][0] : start])):
+            stems = content_stems(" ".join(note.text[a:b] for a, b in spans))
+            if stems in titles and (spans is label.spans or content_stems(note.text[spans[0][0] : start])):
                 found.append(replace(label, code=titles[stems], system=ICD9_PROCEDURES, spans=spans))
                 break
         else:
@@ -54,17 +54,15 @@ def with_procedures(target: Note, note: Note, titles: Mapping[frozenset[str], st
     return replace(target, facts=(*(target.facts or ()), *found), codes=(*(target.codes or ()), *billed))
 
 
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(word.stem for word in content_words(text))
-
-
 def build(out: Path) -> None:
     notes, sources = training_notes(own_notes("notes"), read_sources(recipe_for(["icd10"]).sources))
     recipe, equivalents = recipe_for([NAME]), Equivalents(package_data(ICD9))
     terminology = read_sources(recipe.sources, lexicon=True)
     procedures = (concept for concept in terminology.concepts if concept.system == ICD9_PROCEDURES)
     titles = {
-        _stems(text): concept.code for concept in procedures for text in (*concept.descriptions, *concept.lexicon)
+        content_stems(text): concept.code
+        for concept in procedures
+        for text in (*concept.descriptions, *concept.lexicon)
     }
     notes = [with_procedures(translated(diagnoses_only(note), equivalents), note, titles) for note in notes]
     train_built_in(out, NAME, notes, sources, (terminology, recipe, SETTINGS))

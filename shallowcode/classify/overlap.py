@@ -104,8 +104,9 @@ def overlap_features(
     columns["overlap.strongest"] = rivals.overlap[strongest]
     columns["hierarchy.strongest"] = rivals.relation[strongest]
     columns["overlap.parallel"] = highest(one, scores[other] * _is_parallel(candidates, rivals), size)
-    columns["overlap.own_words"] = _words_left(candidates, rivals, scores[other] > scores[rivals.one])[rows]
-    beyond = (scores[other] > scores[rivals.one]) & (rivals.overlap != SUBSUMES)
+    better = scores[other] > scores[rivals.one]
+    columns["overlap.own_words"] = _words_left(candidates, rivals, better)[rows]
+    beyond = better & (rivals.overlap != SUBSUMES)
     columns["overlap.own_words_with_parts"] = _words_left(candidates, rivals, beyond)[rows]
     parts = (rivals.overlap != SUBSUMED) & (rivals.overlap != EQUAL) & (whole & unbroken & (scores > _SURE))[other]
     columns["overlap.words_beyond_parts"] = _words_left(candidates, rivals, parts)[rows]

@@ -42,14 +42,15 @@ def adapt_model(
     worded = workshop.prepare(with_proposals(prepared, scores, wording=True), dev, prepared)
     new_parts, new_dev = _judged(classifiers, worded)
     before, after = _figures(base, base.index, dev_parts or parts), _figures(base, worded.index, new_dev or new_parts)
-    if all(own.note.facts is None for own in labels):
+    has_facts = any(own.note.facts is not None for own in labels)
+    if not has_facts:
         before, after = before[1:], after[1:]
     if (after >= before).all() and (after > before).any():
         log.info("Keeping %d phrases from the notes", len(worded.mentions) - len(base.mentions))
         prepared, parts, dev_parts = worded, new_parts, new_dev
 
     # Billed codes leave out many mentions, so they may correct the selector and never the facts.
-    if any(own.note.facts is not None for own in labels):
+    if has_facts:
         refined, new_parts = _refined(classifiers, [fold for fold, _ in parts])
         new_dev = [(fold, refined.judge(fold.candidates).scores) for fold, _ in dev_parts]
         refined = replace(refined, threshold=choose_threshold(lambda least: quality(new_dev or new_parts, least)))

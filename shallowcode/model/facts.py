@@ -18,12 +18,8 @@ def facts_of(
     candidates: Candidates, classifiers: Classifiers, scores: Scores, explain: Judgement | None = None
 ) -> list[list[Fact]]:
     """Each note's facts in text order, with the weak ones that only the selector may want."""
-    batch, clusters, index, terminology = (
-        candidates.batch,
-        candidates.clusters,
-        candidates.index,
-        candidates.index.terminology,
-    )
+    batch, clusters, index = candidates.batch, candidates.clusters, candidates.index
+    terminology = index.terminology
     spans = {row: found for row, found in classifiers.spans(candidates, scores).items() if found}
     rows = np.array(sorted(spans, key=lambda row: (clusters.passage[row], -scores.final[row])), np.int64)
     reasons = explanations(candidates, classifiers, explain, rows) if explain else {}

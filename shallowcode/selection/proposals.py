@@ -57,6 +57,11 @@ def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
     return list(found.values())
 
 
+def is_done(fact: Fact) -> bool:
+    """Whether a procedure was carried out on the patient, and not long ago."""
+    return fact.status == "present" and fact.subject == "patient" and not fact.historical
+
+
 def offered(reading: Reading) -> Iterator[tuple[int, Fact]]:
     """The facts that may become codes, with their positions: all but the weak ones that lost words to a sure one."""
     sure: defaultdict[str, list[Span]] = defaultdict(list)

@@ -54,11 +54,15 @@ class Operation(NamedTuple):
 
 
 @cache
+def _operations() -> list[Operation]:
+    rows = kb_rows("procedures/operations.tsv")
+    return [Operation(re.compile(table), endings.split(), open_, words) for table, endings, open_, *words in rows]
+
+
+@cache
 def operations(stem: str) -> list[Operation]:
     """The ways of naming the operation that these first three characters stand for."""
-    rows = kb_rows("procedures/operations.tsv")
-    found = (Operation(re.compile(table), endings.split(), open_, words) for table, endings, open_, *words in rows)
-    return [operation for operation in found if operation.table.match(stem)]
+    return [operation for operation in _operations() if operation.table.match(stem)]
 
 
 def lexicon_rows() -> list[list[str]]:

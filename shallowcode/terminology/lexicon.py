@@ -10,7 +10,7 @@ from shallowcode.tables import read_table
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
 from shallowcode.terminology.icd_names import side
 from shallowcode.terminology.sides import UNSTATED, sides
-from shallowcode.terminology.table import COLUMNS, several
+from shallowcode.terminology.table import COLUMNS, REQUIRED, several
 
 
 def lexicon_rows() -> list[list[str]]:
@@ -36,7 +36,7 @@ def with_lexicon(terminology: Terminology) -> Terminology:
 def read_local_names(path: Path, terminology: Terminology) -> dict[int, list[str]]:
     """A table with the columns `code` and `name`, and perhaps `synonyms`: the names by concept."""
     names: defaultdict[int, list[str]] = defaultdict(list)
-    for number, row in read_table(path, COLUMNS, required=("code", "name")):
+    for number, row in read_table(path, COLUMNS, required=REQUIRED):
         code, name = row["code"].strip(), " ".join(row["name"].split())
         if not code or not name:
             raise ShallowcodeError(f"{path}, line {number}: a row without a {'name' if code else 'code'}")

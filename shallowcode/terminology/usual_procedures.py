@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
 from shallowcode.terminology.icd10pcs import lexicon_rows, operations, side_groups
-from shallowcode.text.tokens import content_words
+from shallowcode.text.tokens import content_stems
 
 # The plainest last three characters, for a prefix that no table knows.
 _ENDINGS = ("0ZZ", "XZZ", "ZZZ", ".ZZ", "...")
+
+_stems = lru_cache(maxsize=10_000)(content_stems)
 
 
 class Way(NamedTuple):
@@ -71,11 +73,6 @@ class UsualProcedures:
         ways = [way for way in self._ways(self._found_as(code)) if way.code == code]
         listed = [way for way in ways if way in self._rows[self._found_as(code)]]
         return sorted({int(position) for way in listed or ways[:1] for position in way.open})
-
-
-@lru_cache(maxsize=10_000)
-def _stems(name: str) -> frozenset[str]:
-    return frozenset(word.stem for word in content_words(name))
 
 
 @lru_cache(maxsize=1)

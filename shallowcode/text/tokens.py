@@ -65,3 +65,7 @@ def content_words(text: str) -> list[Word]:
         if token.word.kind == CONTENT:
             words.setdefault(token.word.stem, token.word)
     return list(words.values())
+
+
+def content_stems(text: str) -> frozenset[str]:
+    return frozenset(word.stem for word in content_words(text))

@@ -8,7 +8,7 @@ from shallowcode.selection.guidelines.code_set import CodeSet
 from shallowcode.selection.guidelines.context import says
 from shallowcode.selection.guidelines.laterality import Laterality, is_bilateral
 from shallowcode.selection.guidelines.tables import Patterns, history_code, is_lasting, wording
-from shallowcode.selection.proposals import Proposal, Reading, offered
+from shallowcode.selection.proposals import Proposal, Reading, is_done, offered
 from shallowcode.terminology.concepts import PROCEDURE
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.sides import UNSTATED
@@ -19,6 +19,7 @@ _CONFIRMED_ONLY = Patterns(["B20", "A92.5", "U07.1", "J09", "J10"])
 _FAMILY_HISTORY = Patterns(["Z80-Z84"])
 _ALLERGIES = Patterns(["Z88", "Z91.0"])
 _REACTIONS = Patterns(["R", "L27", "L29", "L50", "T78"])
+_OF_THIS_STAY = ("assessment", "plan", "course", None)
 _COURSES = ("nonunion", "malunion", "delayed healing", "sequela", "subsequent")
 
 
@@ -41,7 +42,7 @@ class Mentions:
     def _is_reportable(self, fact: Fact) -> bool:
         """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""
         if fact.type == PROCEDURE:
-            return fact.status == "present" and fact.subject == "patient" and not fact.historical
+            return is_done(fact)
         if fact.status == "possible":
             return (
                 self._reading.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY
@@ -86,12 +87,7 @@ class Mentions:
     def _ended_in_this_stay(self, fact: Fact) -> bool:
         """An inpatient's "sepsis, resolved" was treated in this stay, and so is reported (section III)."""
         text = self._reading.text
-        now = self._reading.setting == "inpatient" and section_kind(fact.section) in (
-            "assessment",
-            "plan",
-            "course",
-            None,
-        )
+        now = self._reading.setting == "inpatient" and section_kind(fact.section) in _OF_THIS_STAY
         return now and says(text, fact, "ended") and not says(text, fact, "earlier")
 
     def _course(self, code: str) -> str | None:

@@ -9,7 +9,7 @@ from functools import cache, partial
 from shallowcode.records import Fact, Flag
 from shallowcode.selection.guidelines.laterality import Laterality
 from shallowcode.selection.procedures.phrases import Said, anywhere, beside, rules
-from shallowcode.selection.proposals import Reading
+from shallowcode.selection.proposals import Reading, is_done
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
 from shallowcode.terminology.usual_procedures import UsualProcedures, usual_procedures
 
@@ -44,10 +44,6 @@ def settle_axes(reading: Reading, terminology: Terminology) -> Reading:
     return reading._replace(facts=facts, questions=questions)
 
 
-def _is_done(fact: Fact) -> bool:
-    return fact.status == "present" and fact.subject == "patient" and not fact.historical
-
-
 class _Note:
     """What the note says elsewhere counts only for a procedure that was done now."""
 
@@ -55,7 +51,7 @@ class _Note:
         self._text, self._codes, self._laterality = reading.text, codes, Laterality(reading.text)
         self._mentions: defaultdict[str, list[Fact]] = defaultdict(list)
         for fact in sorted(reading.facts, key=lambda fact: -fact.score):
-            if fact.system == PCS and _is_done(fact):
+            if fact.system == PCS and is_done(fact):
                 self._mentions[fact.code].append(fact)
         self._lent = cache(self._of_any_mention)
         self._anywhere = cache(partial(anywhere, reading.text))
@@ -84,7 +80,7 @@ class _Note:
 
     def _said(self, fact: Fact, position: int) -> Said | None:
         """By the fact's own sentence, by another mention of it, or anywhere in the note."""
-        if not _is_done(fact):
+        if not is_done(fact):
             return self._beside(fact, position)
         stated = self._beside(fact, position) or self._lent(fact.code, position)
         return self._in_note(fact, position, "first") or stated or self._in_note(fact, position, "note")

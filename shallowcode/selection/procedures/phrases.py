@@ -28,22 +28,27 @@ class Said(NamedTuple):
 
 
 @cache
-def rules(stem: str, position: int) -> list[Rule]:
+def _table() -> list[tuple[re.Pattern[str], int, Rule]]:
+    """Each rule with the prefixes and the position that it is for."""
     found = []
-    for prefixes, own, values, reach, *phrases in kb_rows("procedures/axes.tsv"):
-        if int(own) == position and re.match("|".join(prefixes.split()), stem):
-            choices = "|".join(map(_pattern, sorted(phrases, key=len, reverse=True)))
-            found.append(Rule(values.split(), reach, re.compile(rf"\b(?:{choices})\b")))
+    for prefixes, position, values, reach, *phrases in kb_rows("procedures/axes.tsv"):
+        choices = "|".join(map(_pattern, sorted(phrases, key=len, reverse=True)))
+        rule = Rule(values.split(), reach, re.compile(rf"\b(?:{choices})\b"))
+        found.append((re.compile("|".join(prefixes.split())), int(position), rule))
     return found
+
+
+@cache
+def rules(stem: str, position: int) -> list[Rule]:
+    return [rule for prefixes, own, rule in _table() if own == position and prefixes.match(stem)]
 
 
 def _pattern(phrase: str) -> str:
     """A phrase in capitals counts only in capitals. One that starts with a slash is a regular expression."""
     if phrase.isupper():
         return phrase
-    return f"(?i:{phrase[1:] if phrase[0] == '/' else '[ ]'.join(map(re.escape, phrase.split()))})".replace(
-        "[ ]", r"\s+"
-    )
+    pattern = phrase[1:] if phrase[0] == "/" else r"\s+".join(map(re.escape, phrase.split()))
+    return f"(?i:{pattern})"
 
 
 def _stated(text: str, phrases: re.Pattern[str], stretch: Span) -> Iterator[re.Match[str]]:
