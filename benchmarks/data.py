@@ -28,6 +28,17 @@ class Data:
         self.codiesp_train, self.codiesp_dev = (corpora / "codiesp" / split for split in ("train", "dev"))
         self.mimic = corpora / "formats" / "mimic3_demo"
         self.aci_train, self.aci_valid = (corpora / "aci_bench" / f"{split}.jsonl" for split in ("train", "valid"))
+        self.reports = corpora / "mtsamples"
+        self.negex = corpora / "negex"
+
+    def all_reports(self) -> dict[str, str]:
+        """MTSamples' texts by id."""
+        return {note.id: note.text for note in shallowcode.read_notes(*sorted(self.reports.glob("notes-*.jsonl")))}
+
+    def dev_reports(self) -> dict[str, str]:
+        """The reports that no built-in model is trained on."""
+        lines, texts = (self.reports / "dev-labels.jsonl").read_text(encoding="utf-8").splitlines(), self.all_reports()
+        return {name: texts[name] for name in (json.loads(line)["id"] for line in lines)}
 
     def score(self, gold: Path, model: Path | str, setting: str = "outpatient") -> dict[str, Any]:
         """What `evaluate` gives, once the referee has confirmed every figure that they share."""

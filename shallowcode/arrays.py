@@ -14,8 +14,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
-    """Compile with numba, and keep the machine code on disk."""
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    """Compile with numba, and keep the machine code on disk if some folder can be written."""
+    try:
+        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    except RuntimeError:
+        return cast(F, numba.njit(error_model="numpy")(function))
 
 
 def stable_hash(text: str) -> int:

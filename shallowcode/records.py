@@ -34,6 +34,8 @@ class Note:
 
     `labelled` limits the fact labels to those stretches. A note that could not be read has an `error`.
     `title_end` is the offset of the space between an article's title and its abstract.
+    `assembled` marks a text that was made from markup or pieces, so that the result must carry it.
+    `unkept` holds the columns that steer coding but were left out of `meta`.
     """
 
     id: str
@@ -44,6 +46,12 @@ class Note:
     labelled: tuple[Span, ...] | None = field(default=None, kw_only=True)
     error: str | None = field(default=None, kw_only=True)
     title_end: int | None = field(default=None, kw_only=True, compare=False, repr=False)
+    assembled: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    unkept: Mapping[str, Any] = field(default_factory=dict, kw_only=True, compare=False, repr=False)
+
+    @property
+    def columns(self) -> Mapping[str, Any]:
+        return {**self.meta, **self.unkept}
 
     def is_labelled_at(self, start: int, end: int) -> bool:
         """Whether the fact labels speak for this stretch."""
@@ -165,7 +173,10 @@ class ModelInfo:
 
 @dataclass(frozen=True, kw_only=True)
 class CodedNote:
-    """The result for one note. One that failed has an `error`, and neither facts nor codes."""
+    """The result for one note. One that failed has an `error`, and neither facts nor codes.
+
+    `text` is the plain text that the offsets count, if the note came as markup or in pieces.
+    """
 
     id: str
     meta: Mapping[str, Any]
@@ -173,12 +184,15 @@ class CodedNote:
     facts: tuple[Fact, ...] = ()
     codes: tuple[Code, ...] = ()
     error: str | None = None
+    text: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `--format jsonl` writes."""
         record = {"id": self.id, "meta": dict(self.meta), "model": asdict(self.model)}
         if self.error is not None:
             return record | {"error": self.error}
+        if self.text is not None:
+            record["text"] = self.text
         facts = [dict(vars(fact)) for fact in self.facts]  # `asdict` would take a tenth of the coding time.
         for fact in facts:
             if explanation := fact.pop("explanation"):

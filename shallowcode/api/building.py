@@ -1,13 +1,12 @@
 """A model from a terminology alone."""
 
 import logging
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from shallowcode.api.concepts import Sources
-from shallowcode.files import naming
+from shallowcode.files.scratch import scratch_folder
 from shallowcode.model.manifest import Card, read_manifest
 from shallowcode.model.model import Model
 from shallowcode.model.store import DEFAULT_MODEL, check_destination, load_labels, load_scorers, locate, save_model
@@ -42,9 +41,9 @@ def build_model(kb: Sources, *, out: str | Path) -> dict[str, Any]:
     elif not recipe.lexicon:
         log.info("An ICD release has no everyday names; --kb icd10 or --kb icd9 after it adds the built-in ones")
     mentions, seen = load_labels(locate(DEFAULT_MODEL), terminology)
-    with naming(tempfile.gettempdir()), tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         log.info("Indexing the names of %s concepts", f"{len(terminology.concepts):,}")
-        index = Index.of(build_catalogue(terminology, mentions, recipe, Path(scratch)))
+        index = Index.of(build_catalogue(terminology, mentions, recipe, scratch))
         origin = f"{shipped.card.name} {shipped.version}"
         card = Card(name=folder.resolve().name, trained_on=(), notes=0, adapted_from=origin, notice=_NOTICE)
         return save_model(Model(index, mentions, classifiers, selector, seen), card, folder).card.model_dump()

@@ -13,6 +13,7 @@ from shallowcode.formats.corpora.reading import NoCorpusError
 from shallowcode.formats.corpora.writing import write_corpus
 from shallowcode.formats.destination import check_out, format_of
 from shallowcode.formats.names import ALL_TYPES, CORPUS_ENDINGS, CORPUS_FOLDERS, CORPUS_FORMATS
+from shallowcode.notes.markup.plain import plain_note
 from shallowcode.records import Note
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ def convert(
     *,
     format: str | None = None,
     types: Collection[str] | None = None,
+    user: str | None = None,
     **options: Unpack[CorpusOptions],
 ) -> dict[str, int]:
     """Write a corpus, or notes without labels, to `out`. The options are those of `shallowcode convert`.
@@ -33,12 +35,16 @@ def convert(
     path, parts = Path(out), parts_of(corpus)
     if (form := format or format_of(path, CORPUS_ENDINGS)) is None or form not in CORPUS_FORMATS:
         raise ShallowcodeError(f"{out}: choose a format with --format: {', '.join(CORPUS_FORMATS)}")
+    if user and form != "medcat":
+        raise ShallowcodeError("--user is for the format medcat")
     sources = [part for part in parts if not isinstance(part, Note)]
     check_out(path, [*sources, *texts_named(options)], folder=form in CORPUS_FOLDERS)
     notes = list(_notes(parts, types or [ALL_TYPES], options))
     if not notes:
         raise ShallowcodeError(f"{', '.join(map(str, sources)) or 'the corpus'}: holds no notes")
-    lost = write_corpus(notes, path, form)
+    lost = write_corpus(notes, path, form, user=user)
+    if form == "medcat" and not user:
+        log.warning("MedCATtrainer's upload needs a user named shallowcode there; or name one of yours with --user")
     log.info("Wrote %d notes to %s", len(notes), out)
     for what, count in lost.items():
         log.warning("%s cannot hold %s (%d of the notes)", form, what, count)
@@ -53,7 +59,7 @@ def _notes(parts: Sequence[str | Path | Note], types: Collection[str], options: 
             plain = [part for part, _ in group]
             more = f" and {len(plain) - 1} more" if plain[1:] else ""
             log.warning("%s%s: no labels found, so the notes are written without any", plain[0], more)
-            notes = list(read_notes(*plain, **note_options(options)))
+            notes = list(map(plain_note, read_notes(*plain, **note_options(options))))
         else:
             notes = [note for _, own in group for note in own or ()]
         for note in notes:

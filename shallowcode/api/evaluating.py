@@ -44,6 +44,6 @@ def evaluate(
     scores["unknown_labels"] = report_unknown(notes, terminology, consequence)
     if "note_level" in scores:
         scores["errors"] = commonest_mistakes(rankings_of(pairs, spelling), spelling, terminology)
-    if stages and opened.shallow and (sound := [note for note in notes if refusal(note) is None]):
+    if stages and opened.shallow and (sound := [note for note in notes if refusal(note, setting) is None]):
         scores["stages"] = stage_tables(opened.shallow, labels_of(sound, terminology))
     return scores

@@ -29,7 +29,7 @@ class Opened(NamedTuple):
     def coder(self, options: Options) -> Coder:
         if self.shallow is None and (options.explain or options.retriever != RETRIEVERS[0]):
             raise ShallowcodeError(f"--explain and --retriever are for shallow models, and this is a {self.kind} one")
-        return Coder(self.engine(options), self.info)
+        return Coder(self.engine(options), self.info, options)
 
 
 def load(

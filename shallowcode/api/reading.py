@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from os import PathLike, fspath
 from pathlib import Path
-from typing import TypedDict, Unpack, cast
+from typing import Any, TypedDict, Unpack, cast
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.notes import File, files_of, is_document, read_file, read_standard_input
-from shallowcode.formats.options import Reading
+from shallowcode.formats.inputs.paths import File, files_of, is_document, read_file, read_standard_input
+from shallowcode.notes.columns import KEEP_ALL, with_kept_columns
+from shallowcode.notes.markup.plain import plain_note
+from shallowcode.notes.objects import is_pandas, pandas_notes
+from shallowcode.notes.options import Reading
+from shallowcode.notes.pieces import reporting_repeats
 from shallowcode.records import Note
 
 # A path, or paths and labelled notes in any mix.
@@ -35,13 +40,13 @@ class NoteStream(Iterator[Note]):
     `files` are the files among and below the `inputs`.
     """
 
-    def __init__(self, inputs: Sequence[str | Path | Note], reading: Reading) -> None:
-        parts = [part for own in inputs for part in ([own] if isinstance(own, Note) or own == "-" else files_of(own))]
-        self.inputs = [own for own in inputs if not isinstance(own, Note)]
+    def __init__(self, inputs: Sequence[Any], reading: Reading) -> None:
+        self.inputs: list[str | Path] = [fspath(own) for own in inputs if isinstance(own, str | PathLike)]
+        parts = [part for own in inputs for part in (files_of(own) if _is_path(own) else [own])]
         self.files = [part.path for part in parts if isinstance(part, File)]
         self._parts, self._reading = parts, reading
         self._uses = Counter(name for name, _ in {part[:2] for part in parts if isinstance(part, File)})
-        self._notes = chain.from_iterable(map(self._read, parts))
+        self._notes = reporting_repeats(chain.from_iterable(map(self._read, parts)))
 
     def __next__(self) -> Note:
         return next(self._notes)
@@ -57,15 +62,28 @@ class NoteStream(Iterator[Note]):
             yield from [part] if isinstance(part, File) and is_document(part.path) else self._read(part)
 
     def _read(self, part: object) -> Iterable[Note]:
+        if isinstance(part, Note):
+            return [part]
         if isinstance(part, File):
             is_alone = self._uses[part.name] == 1
-            return read_file(part if is_alone else part._replace(name=part.path.as_posix()), self._reading)
-        return [part] if isinstance(part, Note) else read_standard_input(self._reading)
+            notes = read_file(part if is_alone else part._replace(name=part.path.as_posix()), self._reading)
+        elif is_pandas(part):
+            notes = pandas_notes(part, self._reading)
+        elif part == "-":
+            notes = read_standard_input(self._reading)
+        else:
+            raise TypeError(f"read_notes takes paths and pandas DataFrames, not a {type(part).__name__}")
+        return (with_kept_columns(note, self._reading.keep) for note in notes)
 
 
-def read_notes(*inputs: str | Path | Note, **options: Unpack[NoteOptions]) -> Iterator[Note]:
-    """The notes in files and folders, lazily. `-` is standard input. The options are those of `shallowcode code`.
+def _is_path(given: object) -> bool:
+    return isinstance(given, str | PathLike) and given != "-"
 
+
+def read_notes(*inputs: Any, **options: Unpack[NoteOptions]) -> Iterator[Note]:
+    """The notes in files, folders and pandas DataFrames, lazily. `-` is standard input.
+
+    The options are those of `shallowcode code`.
     A missing input raises at once. A note that cannot be read comes with an `error`.
     A text file's id is its name without the extension or, where files share that, its path.
     """
@@ -78,7 +96,9 @@ def reading_with(options: NoteOptions) -> Reading:
 
 
 def note_options(options: CorpusOptions) -> NoteOptions:
-    return cast(NoteOptions, {name: value for name, value in options.items() if name not in ("codes_column", "notes")})
+    """For the notes of a corpus, which keeps every column unless told otherwise."""
+    given = {name: value for name, value in options.items() if name not in ("codes_column", "notes")}
+    return cast(NoteOptions, given | {"keep": [KEEP_ALL] if given.get("keep") is None else given["keep"]})
 
 
 def texts_named(options: CorpusOptions) -> list[str | Path]:
@@ -134,4 +154,11 @@ def gather(corpus: Corpus, types: Collection[str] | None, options: CorpusOptions
     if not any(note.facts or note.codes for note in notes):
         hint = f" of the types {', '.join(types)}" if types else ""
         raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: holds no labels{hint}")
-    return notes, paths
+    return [checked_plain(note) for note in notes], paths
+
+
+def checked_plain(note: Note) -> Note:
+    """A corpus's note as it will be coded. One that cannot be stops the command."""
+    if (note := plain_note(note)).error:
+        raise ShallowcodeError(note.error)
+    return note

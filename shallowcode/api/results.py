@@ -12,13 +12,14 @@ from typing import Any, TypedDict, Unpack
 from shallowcode.api.reading import NoteStream
 from shallowcode.batch.job import Job
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming
+from shallowcode.files.faults import naming
 from shallowcode.formats.destination import check_out, format_of
 from shallowcode.formats.names import RESULT_ENDINGS, RESULT_FORMATS, ROWS, TABLE_ENDINGS
-from shallowcode.formats.options import Reading
 from shallowcode.formats.results.layout import Layout, layout_for
-from shallowcode.model.coder import Coder, Options, as_notes
-from shallowcode.records import Note
+from shallowcode.formats.results.writing import OmopOptions
+from shallowcode.model.coder import Coder, Options
+from shallowcode.notes.objects import Given, as_notes
+from shallowcode.notes.options import Reading
 
 
 class LoadOptions(TypedDict, total=False):
@@ -32,14 +33,16 @@ class LoadOptions(TypedDict, total=False):
 
 def write_results(
     coder: Coder | str | Path,
-    notes: Iterable[str | Note],
+    notes: Iterable[Given],
     out: str | Path | None = None,
     *,
     format: str | None = None,
     rows: str | None = None,
     vocabulary: str | Path | None = None,
+    first_id: int | None = None,
     workers: int = 1,
     resume: bool = False,
+    restart: bool = False,
     progress: bool = False,
     **options: Unpack[LoadOptions],
 ) -> int:
@@ -52,11 +55,11 @@ def write_results(
         raise TypeError("write_results takes notes; read a path with read_notes()")
     if unknown := options.keys() - LoadOptions.__annotations__.keys():
         raise TypeError(f"write_results has no option {min(unknown)}")
-    if not (is_named := isinstance(coder, str | Path)) and (workers != 1 or resume or options):
+    if not (is_named := isinstance(coder, str | Path)) and (workers != 1 or resume or restart or options):
         raise TypeError("for workers, resume or an option of load(), give the model's name or folder, not a coder")
     path, stream = Path(out) if out else None, notes if isinstance(notes, NoteStream) else NoteStream([], Reading())
     form = format or (path and format_of(path, RESULT_ENDINGS)) or "table"
-    _check(form, path, rows, vocabulary)
+    _check(form, path, rows, vocabulary, first_id)
     if isinstance(coder, str | Path) and (form == "omop" or rows == "facts"):
         _check_gives_facts(coder)
     if path:
@@ -64,6 +67,8 @@ def write_results(
     is_stored = path is not None and (path.is_file() or path.is_dir() or not path.exists())
     if workers < 1:
         raise ShallowcodeError(f"--workers is at least 1, not {workers}")
+    if resume and restart:
+        raise ShallowcodeError("give --resume or --restart, not both")
     if resume and not is_stored:
         raise ShallowcodeError("--resume needs --out with a file or folder, since a pipe cannot be written again")
     given = as_notes(notes)
@@ -74,10 +79,11 @@ def write_results(
         load=partial(_load, coder, options),
         out=path,
         layout=layout,
-        vocabulary=Path(vocabulary) if vocabulary else None,
+        omop=OmopOptions(Path(vocabulary) if vocabulary else None, 1 if first_id is None else first_id),
         workers=workers,
         identity=_identity(layout, options, stream.files) if is_named and is_stored else None,
         resume=resume,
+        restart=restart,
         is_piped=stream.is_piped,
         progress=progress and sys.stderr.isatty() and (is_stored or not sys.stdout.isatty()),
         tally=None if stream.is_piped else stream.tally,
@@ -88,7 +94,7 @@ def write_results(
 def _load(coder: Coder | str | Path, options: LoadOptions) -> Coder:
     if not isinstance(coder, str | Path):
         return coder
-    from shallowcode.api.loading import load  # With workers, the parent does without it.
+    from shallowcode.api.loading import load  # It is slow to import, and a wrong call should not wait for it.
 
     return load(coder, **options)
 
@@ -125,12 +131,14 @@ def _digest(files: Iterable[Path]) -> str:
     return whole.hexdigest()
 
 
-def _check(form: str, out: Path | None, rows: str | None, vocabulary: object) -> None:
+def _check(form: str, out: Path | None, rows: str | None, vocabulary: object, first_id: int | None) -> None:
     if form not in RESULT_FORMATS:
         raise ShallowcodeError(f"the format is one of {', '.join(RESULT_FORMATS)}, not {form}")
     if rows and (rows not in ROWS or form not in TABLE_ENDINGS.values()):
         raise ShallowcodeError(f"--rows is {' or '.join(ROWS)}, for the formats {', '.join(TABLE_ENDINGS.values())}")
-    if vocabulary and form != "omop":
-        raise ShallowcodeError("--vocabulary is for the format omop")
+    if (vocabulary or first_id is not None) and form != "omop":
+        raise ShallowcodeError("--vocabulary and --first-id are for the format omop")
+    if first_id is not None and first_id < 0:
+        raise ShallowcodeError(f"--first-id is not negative, as {first_id} is")
     if out is None and (form == "brat" or (form in ("xlsx", "parquet") and sys.stdout.isatty())):
         raise ShallowcodeError(f"the format {form} needs --out")

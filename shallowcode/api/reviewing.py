@@ -11,7 +11,7 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.model.labels import report_unknown
 from shallowcode.model.manifest import read_manifest
 from shallowcode.model.store import DEFAULT_MODEL, locate
-from shallowcode.records import Note
+from shallowcode.notes.objects import Given, as_notes
 from shallowcode.review import retraining
 from shallowcode.review.corpus import labelled_notes
 from shallowcode.review.models import choose_model, current_suggester
@@ -22,11 +22,11 @@ from shallowcode.review.suggesting import Suggester, add_notes, refresh
 log = logging.getLogger(__name__)
 
 
-def add_to_review(project: str | Path, notes: Iterable[Note], *, model: str | Path | None = None) -> int:
+def add_to_review(project: str | Path, notes: Iterable[Given], *, model: str | Path | None = None) -> int:
     """Code the notes into a project, which is made if it is not there. Return how many could not be read."""
     if isinstance(notes, str | Path):
         raise TypeError("add_to_review takes notes; read a path with read_notes()")
-    path, remaining = Path(project), iter(notes)
+    path, remaining = Path(project), as_notes(notes)
     if (first := next(remaining, None)) is None:
         raise ShallowcodeError("the input holds no notes")
     if not path.exists():

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 
 import shallowcode
-from shallowcode.records import CodedNote
+from shallowcode.records import CodedNote, Note
 
 _DEFAULTS = {"model": "icd10", "spans_key": "shallowcode"} | dict.fromkeys(("setting", "threshold", "top", "lexicon"))
 
@@ -24,12 +24,12 @@ class Component:
         return Component, self._settings  # A worker process loads the model for itself.
 
     def __call__(self, doc: Doc) -> Doc:
-        return self._fill(doc, self._coder.code(doc.text))
+        return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int | None = None) -> Iterator[Doc]:
         """The coder chooses its own batches."""
         originals, copies = tee(docs)
-        return map(self._fill, originals, self._coder.pipe(doc.text for doc in copies))
+        return map(self._fill, originals, self._coder.pipe_verbatim(Note("1", doc.text) for doc in copies))
 
     def _fill(self, doc: Doc, coded: CodedNote) -> Doc:
         if coded.error is not None:

@@ -13,6 +13,7 @@ from shallowcode.api.reading import reading_with
 from shallowcode.batch.bundle import write_bundle
 from shallowcode.model.coder import Coder, Engine, Options
 from shallowcode.model.store import DEFAULT_MODEL, locate
+from shallowcode.notes.columns import line_column
 from shallowcode.records import ModelInfo
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def code_dataframe(
     top: int | None = None,
     lexicon: str | Path | None = None,
 ) -> "DataFrame":
-    """A lazy Spark DataFrame with a row for each note: its `id`, `meta`, `model`, `facts`, `codes` and `error`.
+    """A lazy Spark DataFrame with a row for each note: its `id`, `meta`, `model`, `facts`, `codes`, `error` and `text`.
 
     The options are those of `shallowcode code`. The model and the lexicon need to be on the driver only.
     """
@@ -45,10 +46,11 @@ def code_dataframe(
     from shallowcode.batch.spark import SCHEMA, note_rows
 
     options = checked(Options(setting=setting, threshold=threshold, top=top))
-    rows = note_rows(notes, reading_with({"id_column": id_column, "text_column": text_column, "keep": keep}))
+    reading = reading_with({"id_column": id_column, "text_column": text_column, "keep": keep})
+    rows, line = note_rows(notes, reading), line_column(notes.columns, reading)
     opened = open_model(model, lexicon)
     archive = _ship(notes.sparkSession, locate(model), opened)
-    return rows.mapInArrow(partial(_code_partition, archive, opened.info, options), SCHEMA)
+    return rows.mapInArrow(partial(_code_partition, archive, opened.info, options, reading.keep, line), SCHEMA)
 
 
 def _ship(spark: "SparkSession", folder: Path, opened: Opened) -> str:
@@ -68,10 +70,17 @@ def _store() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="shallowcode-")
 
 
-def _code_partition(archive: str, info: ModelInfo, options: Options, given: Iterable[Any]) -> Iterator[Any]:
+def _code_partition(
+    archive: str,
+    info: ModelInfo,
+    options: Options,
+    keep: Collection[str] | None,
+    line: str | None,
+    given: Iterable[Any],
+) -> Iterator[Any]:
     from shallowcode.batch.spark import code_rows
 
-    return code_rows(Coder(_engine(archive, options), info), given)
+    return code_rows(Coder(_engine(archive, options), info, options), given, keep, line)
 
 
 @lru_cache(_MODELS_HELD)

@@ -1,7 +1,6 @@
 """Training and adapting a model."""
 
 import logging
-import tempfile
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from shallowcode.api.reading import Corpus, CorpusOptions, gather
 from shallowcode.deep.fusing import check_second_scorer, fit_second_scorer
 from shallowcode.deep.fusion import FUSION, save_fusion
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming
+from shallowcode.files.scratch import scratch_folder
 from shallowcode.model.adaptation import adapt_model
 from shallowcode.model.coder import refusal
 from shallowcode.model.folds import Workshop
@@ -57,12 +56,12 @@ def train(
     if deep is not None:
         check_second_scorer(locate(deep), folder, held_out or notes)
 
-    with naming(tempfile.gettempdir()), tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         if from_model is None:
             base, origin, recipe = None, None, recipe_for(sources)
             families = (*Settings.families, "pos") if spacy else Settings.families
             settings = Settings(families=families, spacy=spacy, guidelines=guidelines, seed=seed)
-            workshop = Workshop(read_sources(recipe.sources, lexicon=recipe.lexicon), recipe, settings, Path(scratch))
+            workshop = Workshop(read_sources(recipe.sources, lexicon=recipe.lexicon), recipe, settings, scratch)
         else:
             base, manifest = load_model(locate(from_model))
             if FUSION in manifest.files and deep is None:
@@ -71,7 +70,7 @@ def train(
             settings = replace(
                 manifest.settings, guidelines=guidelines, learn_wording=True, procedure_wording=True, seed=seed
             )
-            workshop = Workshop(base.index.described(), manifest.recipe, settings, Path(scratch), base.mentions)
+            workshop = Workshop(base.index.described(), manifest.recipe, settings, scratch, base.mentions)
         report_unknown(held_out, workshop.terminology, "are left out of the development notes")
         learned, checks = known_labels(notes, workshop.terminology, paths), labels_of(held_out, workshop.terminology)
         trained = adapt_model(base, workshop, learned, checks) if base else train_model(workshop, learned, checks)

@@ -6,7 +6,6 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from shallowcode.api.loading import open_model
 from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.comparison import Run
 from shallowcode.evaluation.items import Pair
-from shallowcode.files import naming
+from shallowcode.files.scratch import scratch_folder
 from shallowcode.model.coder import Options
 from shallowcode.records import Note
 
@@ -26,8 +25,8 @@ _WARM_UP = "She has a cough and pain in the left knee."
 
 def run_apart(model: str | Path, notes: Sequence[Note], setting: str | None) -> Run:
     """The two processes trade pickles of their own making, through a private folder."""
-    with naming(tempfile.gettempdir()), tempfile.TemporaryDirectory() as scratch:
-        (file := Path(scratch) / "trial").write_bytes(pickle.dumps((model, notes, setting)))
+    with scratch_folder() as scratch:
+        (file := scratch / "trial").write_bytes(pickle.dumps((model, notes, setting)))
         command = [sys.executable, "-P", "-m", __name__, str(file)]
         if status := subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode:
             raise ShallowcodeError(f"{model}: its process ended with status {status}, perhaps for lack of memory")

@@ -5,7 +5,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from shallowcode.files import naming
+from shallowcode.files.faults import naming
 from shallowcode.model.manifest import FORMAT, read_manifest, write_stored
 from shallowcode.model.store import INDEX_FOLDER
 from shallowcode.retrieval.index import LUCENE_FOLDER, Index

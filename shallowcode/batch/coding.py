@@ -35,7 +35,10 @@ class Done(NamedTuple):
 
 
 def code_batch(coder: Coder, batch: Batch, layout: Layout) -> Done:
-    results = list(map(Result, batch.notes, code_each(coder, batch.notes)))
+    results = [
+        Result(note if coded.text is None else replace(note, text=coded.text, title_end=None), coded)
+        for note, coded in zip(batch.notes, code_each(coder, batch.notes), strict=True)
+    ]
     return Done(
         [piece_of(result, number, layout) for number, result in enumerate(results, batch.start)],
         [coded.error for _, coded in results if coded.error is not None],

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from shallowcode.batch.coding import Batch, Done, code_batch
 from shallowcode.errors import ShallowcodeError
 from shallowcode.formats.results.layout import Layout
-from shallowcode.formats.results.writing import write_pieces
+from shallowcode.formats.results.writing import OmopOptions, write_pieces
 from shallowcode.model.coder import Coder, batches
 from shallowcode.records import ModelInfo, Note
 
@@ -33,10 +33,11 @@ class Job:
     load: Callable[[], Coder]
     out: Path | None
     layout: Layout
-    vocabulary: Path | None
+    omop: OmopOptions
     workers: int
     identity: Mapping[str, object] | None
     resume: bool
+    restart: bool
     is_piped: bool
     progress: bool
     tally: Callable[[], Iterator[object]] | None
@@ -47,7 +48,9 @@ class Job:
             journal = self._journal(stack)
             info, code = self._start(stack)
             if journal and self.identity:
-                journal.begin({"model": (info.name, info.version), **self.identity}, resume=self.resume)
+                journal.begin(
+                    {"model": (info.name, info.version), **self.identity}, resume=self.resume, restart=self.restart
+                )
             kept = map(Done.of, journal.replay(notes) if journal else ())
             faults: list[ShallowcodeError] = []
             fresh = _recorded(
@@ -56,7 +59,7 @@ class Job:
             day = journal.day if journal else datetime.date.today()
             report = _Report(partial(self._bar, stack) if self.progress else None)
             pieces = map(report.pieces_of, chain(kept, fresh, _raising(faults)))
-            write_pieces(pieces, self.out, self.layout, vocabulary=self.vocabulary, day=day)
+            write_pieces(pieces, self.out, self.layout, omop=self.omop, day=day)
         return report.failed
 
     def _journal(self, stack: ExitStack) -> "Journal | None":
@@ -72,12 +75,12 @@ class Job:
         return show_progress(stack, self.tally)
 
     def _start(self, stack: ExitStack) -> tuple[ModelInfo, _Coding]:
+        """The model is loaded here even with workers: that builds its index once, and shows what is wrong with it."""
+        coder = self.load()
         if self.workers > 1:
             from shallowcode.batch.pool import Pool
 
-            pool = stack.enter_context(closing(Pool(self.workers)))
-            return pool.start(self.load, self.layout), pool.code
-        coder = self.load()
+            return coder.info, stack.enter_context(closing(Pool(self.workers, self.load, coder.info, self.layout))).code
         return coder.info, lambda given: ((own, code_batch(coder, own, self.layout)) for own in given if own.notes)
 
     def _batches(self, notes: Iterator[Note], start: int, stack: ExitStack) -> Iterator[Batch]:

@@ -4,11 +4,9 @@ The output itself is never appended to. A resumed job writes it anew from the jo
 """
 
 import datetime
-import glob
 import hashlib
 import json
 import logging
-import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -17,7 +15,8 @@ from pathlib import Path
 
 from shallowcode.batch.coding import Batch
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming
+from shallowcode.files.faults import naming
+from shallowcode.files.output import remove_drafts
 from shallowcode.records import Note
 
 log = logging.getLogger(__name__)
@@ -40,7 +39,7 @@ class Journal:
         last = database.execute("SELECT start + size FROM batches ORDER BY start DESC LIMIT 1").fetchone()
         self.kept: int = last[0] if last else 0
 
-    def begin(self, identity: Mapping[str, object], *, resume: bool) -> None:
+    def begin(self, identity: Mapping[str, object], *, resume: bool, restart: bool) -> None:
         """`identity` holds, by name, what must stay the same for the job to resume."""
         if resume and self.kept:
             stored, day = self._database.execute("SELECT identity, day FROM job").fetchone()
@@ -50,9 +49,12 @@ class Journal:
             self.day = datetime.date.fromisoformat(day)
             log.info("Resuming after %s notes.", f"{self.kept:,}")
             return
-        if self.kept:
-            log.warning("Without --resume, the %s notes of an unfinished run are coded again.", f"{self.kept:,}")
-        elif resume:
+        if self.kept and not restart:
+            raise _RefusalError(
+                f"{self.path} holds {self.kept:,} coded notes of an unfinished job. Add --resume to go on with it, "
+                "or --restart to discard them and start again"
+            )
+        if resume:
             log.info("There is nothing to resume, so the job starts at its first note.")
         with self._database:
             self._database.execute("DELETE FROM batches")
@@ -74,7 +76,7 @@ class Journal:
         self.kept = batch.start + len(batch.notes)
 
     def _changed(self, name: str) -> ShallowcodeError:
-        return _RefusalError(f"cannot resume, as the {name} has changed; restore it, or leave out --resume")
+        return _RefusalError(f"cannot resume, as the {name} has changed; restore it, or start again with --restart")
 
 
 class _RefusalError(ShallowcodeError):
@@ -98,7 +100,7 @@ def journal_for(out: Path) -> Iterator[Journal]:
     try:
         with _explaining(path, out), closing(sqlite3.connect(path, timeout=1)) as database:
             journal = Journal(path, database)
-            _remove_drafts(out)
+            remove_drafts(out)
             yield journal
             journal.kept = 0
     except BaseException as error:
@@ -122,12 +124,3 @@ def _explaining(path: Path, out: Path) -> Iterator[None]:
         if kind in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             raise _RefusalError(f"{path}: is damaged; delete it to start the job again") from None
         raise ShallowcodeError(f"{path}: cannot be written ({error}); is the disk full?") from None
-
-
-def _remove_drafts(out: Path) -> None:
-    """What `replacing` leaves when it is killed."""
-    for draft in out.parent.glob(f".{glob.escape(out.name)}.{'[0-9a-f]' * 8}.tmp"):
-        if draft.is_dir():
-            shutil.rmtree(draft, ignore_errors=True)
-        else:
-            draft.unlink(missing_ok=True)

@@ -1,64 +1,48 @@
-"""A worker process. Its requests and replies are pickles, on pipes that only its parent holds."""
+"""What runs in a worker process."""
 
-import logging
 import os
-import pickle
-import sys
+import signal
+from collections.abc import Callable
 from contextlib import suppress
-from logging.handlers import QueueHandler
-from queue import SimpleQueue
+from multiprocessing.connection import Connection
 from threading import Thread
-from typing import IO, Any
+from typing import TYPE_CHECKING
 
 from shallowcode.errors import ShallowcodeError
+from shallowcode.records import ModelInfo
+
+if TYPE_CHECKING:
+    from shallowcode.batch.coding import Batch
+    from shallowcode.formats.results.layout import Layout
+    from shallowcode.model.coder import Coder
+
+_coders: list["Coder"] = []
 
 
-class _Replies:
-    """With the method by which `QueueHandler` hands on the log."""
+def begin(lifeline: Connection) -> None:
+    """Ctrl-C is for the parent. The worker ends when the parent's end of `lifeline` closes, however that comes."""
 
-    def __init__(self, pipe: IO[bytes]) -> None:
-        self._pipe = pipe
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
 
-    def put_nowait(self, reply: object) -> None:
-        try:
-            self._pipe.write(pickle.dumps(reply))
-            self._pipe.flush()
-        except OSError:
-            os._exit(0)
-
-
-def _listen(requests: SimpleQueue[bytes]) -> None:
-    """The pipe ends when the parent does, however it died, and the worker ends at once, whatever it is doing."""
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            requests.put(pickle.load(sys.stdin.buffer))
-    os._exit(0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What a library prints stays out of the results.
+    Thread(target=end_with_parent, daemon=True).start()
 
 
-def serve() -> None:
-    """The first request gives the loader and the layout, and each further one a batch."""
-    requests: SimpleQueue[bytes] = SimpleQueue()
-    Thread(target=_listen, args=(requests,), daemon=True).start()
-    replies: Any = _Replies(os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)  # What a library prints stays out of the replies.
-    log = logging.getLogger("shallowcode")
-    log.addHandler(QueueHandler(replies))
-    log.setLevel(logging.INFO)
+def code(load: Callable[[], "Coder"], info: ModelInfo, layout: "Layout", batch: "Batch") -> bytes:
+    """The batch's packed `Done`. The first batch loads the model."""
+    from shallowcode.batch.coding import code_batch
+
     try:
-        from shallowcode.batch.coding import code_batch
-
-        load, layout = pickle.loads(requests.get())
-        coder = load()
-        replies.put_nowait(coder.info)
-        while True:
-            replies.put_nowait(code_batch(coder, pickle.loads(requests.get()), layout).packed())
-    except ShallowcodeError as error:
-        replies.put_nowait(error)
+        if not _coders:
+            _coders.append(load())
+        if _coders[0].info != info:
+            raise ShallowcodeError("the model changed while the workers were loading it")
+        return code_batch(_coders[0], batch, layout).packed()
+    except ShallowcodeError:
+        raise
     except Exception as error:  # Its message may quote a note.
-        replies.put_nowait(ShallowcodeError(f"a worker failed with {type(error).__name__}"))
-    finally:
-        os._exit(1)
-
-
-if __name__ == "__main__":
-    serve()
+        raise ShallowcodeError(f"a worker failed with {type(error).__name__}") from None

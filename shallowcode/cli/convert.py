@@ -13,6 +13,7 @@ def add_to(add_parser: AddParser) -> None:
     parser.add_argument("corpora", nargs="+", metavar="CORPUS", help=f"{CORPUS_HELP}; or notes without labels")
     parser.add_argument("--format", choices=CORPUS_FORMATS, type=str.lower, help="default: by the ending of --out")
     parser.add_argument("--out", required=True, metavar="PATH", help="a file, or a folder for brat and mdace")
+    parser.add_argument("--user", metavar="NAME", help="for medcat: an account that your MedCATtrainer has")
     add_types(parser, "all")
     add_reading_options(parser, corpus=True)
     parser.set_defaults(run=run)
@@ -20,6 +21,11 @@ def add_to(add_parser: AddParser) -> None:
 
 def run(options: Namespace) -> int:
     shallowcode.convert(
-        options.corpora, options.out, format=options.format, types=options.types, **reading_options(options)
+        options.corpora,
+        options.out,
+        format=options.format,
+        types=options.types,
+        user=options.user,
+        **reading_options(options),
     )
     return 0

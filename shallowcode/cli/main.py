@@ -58,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _stop(error, str(error), 2)
     except BrokenPipeError as error:  # The reader, such as `head`, has seen enough.
         return _stop(error, "stopped, as the reader closed the pipe", 0)
+    except OSError as error:  # Such as a full disk under a library's own files.
+        return _stop(error, f"{error.filename or 'a file'}: {error.strerror or 'cannot be read or written'}", 2)
     except KeyboardInterrupt as error:
         return _stop(error, "interrupted", 130)
     except MemoryError as error:

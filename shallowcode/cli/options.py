@@ -54,7 +54,8 @@ def add_reading_options(parser: ArgumentParser, *, corpus: bool) -> None:
     group.add_argument("--id-column", metavar="NAME", help="default: note_id, id, row_id or the like")
     group.add_argument("--text-column", metavar="NAME", help="default: text, note_text, note or the like")
     group.add_argument("--sheet", metavar="NAME", help="of a workbook (default: every sheet that has the columns)")
-    group.add_argument("--keep", type=_listed, metavar="A,B", help="the other columns to carry along (default: all)")
+    usual = "all" if corpus else "the ids of note, patient and encounter, and what steers coding"
+    group.add_argument("--keep", type=_listed, metavar="A,B|all", help=f"other columns to carry (default: {usual})")
     if corpus:
         group.add_argument("--codes-column", metavar="NAME", help="default: codes, code, icd10 or the like")
         group.add_argument("--notes", action="append", metavar="INPUT", help="the texts, for labels that come without")

@@ -8,7 +8,8 @@ from typing import Any
 import torch
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming, parsing, replacing
+from shallowcode.files.faults import naming, parsing
+from shallowcode.files.output import replacing
 
 
 class Checkpoints:

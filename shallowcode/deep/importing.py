@@ -18,7 +18,8 @@ from shallowcode.deep.network import Network
 from shallowcode.deep.store import DeepModel
 from shallowcode.deep.tokens import Cleaning
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import parsing, read_lines, read_text
+from shallowcode.files.faults import parsing
+from shallowcode.files.text import read_lines, read_text
 from shallowcode.model.manifest import Card
 from shallowcode.records import Label
 from shallowcode.retrieval.recipe import recipe_for

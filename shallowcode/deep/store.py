@@ -17,7 +17,7 @@ from shallowcode.deep.manifest import CODES, NOTES, DeepManifest, read_targets, 
 from shallowcode.deep.network import Network, best_device, within_memory
 from shallowcode.deep.tokens import Tokens, tokenise
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import replacing
+from shallowcode.files.output import replacing
 from shallowcode.model.manifest import read_stored, write_stored
 from shallowcode.model.store import check_destination
 
@@ -38,8 +38,7 @@ class DeepModel:
 def save_deep(model: DeepModel, folder: Path, trained_on: Iterable[str]) -> DeepManifest:
     """`trained_on` are the texts of its training notes, of which only digests are kept."""
     check_destination(folder)
-    with replacing(folder) as draft, quietly():
-        draft.mkdir()
+    with replacing(folder, folder=True) as draft, quietly():
         head = {name: own.cpu().contiguous() for name, own in model.network.head.state_dict().items()}
         try:
             model.network.encoder.save_pretrained(draft / _ENCODER)

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from shallowcode.arrays import Array
-from shallowcode.tables.writing import encodable
+from shallowcode.files.tables.writing import encodable
 
 # What the published checkpoints did to a note first: that of Mullenbach et al. (2018), and of Edin et al. (2023).
 Cleaning = Literal["none", "2018", "2023"]

@@ -8,17 +8,18 @@ from itertools import chain, islice
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.columns import called, id_column, text_columns
+from shallowcode.files.streams import suffix_of
+from shallowcode.files.tables.grid import Row, Table, folded
+from shallowcode.files.tables.named import places
+from shallowcode.files.tables.reading import DELIMITED, PARQUET, SHEETS, cell_text, tables_in
+from shallowcode.files.tables.writing import restored
 from shallowcode.formats.corpora.label_cells import codes_listed, filled
+from shallowcode.formats.corpora.label_columns import has_offsets
 from shallowcode.formats.corpora.mentions import label_for, system_named
-from shallowcode.formats.note_tables import id_fault, id_in
-from shallowcode.formats.options import Reading
+from shallowcode.notes.columns import called, id_column, text_columns
+from shallowcode.notes.options import Reading
+from shallowcode.notes.rows import id_fault, id_in
 from shallowcode.records import Label
-from shallowcode.streams import suffix_of
-from shallowcode.tables.grid import Row, Table, folded
-from shallowcode.tables.named import places
-from shallowcode.tables.reading import DELIMITED, PARQUET, SHEETS, cell_text, tables_in
-from shallowcode.tables.writing import restored
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES
 
 log = logging.getLogger(__name__)
@@ -107,12 +108,13 @@ def _labels(table: Table, row: Row, column: str, parts: dict[str, str]) -> list[
 
 
 def _rating(names: Sequence[str], reading: Reading) -> float:
-    """The results of `code` are a corpus, and so is one column of codes beside a text or offsets."""
+    """The results of `code` are a corpus, and so is a table of spans, or one column of codes beside a text."""
     given, columns = set(map(folded, names)), _columns(names, reading)
-    if given & {"spans", "evidencespans"} or not columns:
+    if "evidencespans" in given or not columns:
         return 0
-    labels_text = given >= {"start", "end"} or text_columns(names, reading)
-    if labels_text and len(columns) == 1 and not places(names, _IDS):
+    if has_offsets(names) and not places(names, _IDS):  # A claim's start and end are dates.
+        return 0
+    if text_columns(names, reading) and len(columns) == 1 and not places(names, _IDS):
         return 0
     return 2 if _id(names, reading) else 0.5
 

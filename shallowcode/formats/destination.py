@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TextIO
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming, replacing
+from shallowcode.files.faults import naming
+from shallowcode.files.output import replacing
 
 # In a folder that shallowcode wrote: each file's digest, which shows whether anyone has worked in it since.
 _RECEIPT = ".shallowcode-written"
@@ -62,8 +63,7 @@ def _digests(folder: Path) -> bytes:
 
 @contextmanager
 def new_folder(out: Path) -> Iterator[Path]:
-    with replacing(out) as draft:
-        draft.mkdir()
+    with replacing(out, folder=True) as draft:
         yield draft
         (draft / _RECEIPT).write_bytes(_digests(draft))
 

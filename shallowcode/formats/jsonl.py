@@ -9,12 +9,11 @@ from typing import Annotated, Any, Literal, TextIO, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import UNDECODABLE, has_undecoded_bytes
-from shallowcode.formats.columns import OWN_IDS, called, id_and_text, id_column, meta_of
-from shallowcode.formats.options import Reading
+from shallowcode.files.streams import without_suffix
+from shallowcode.files.tables.grid import folded
+from shallowcode.notes.columns import OWN_IDS, called, id_and_text, id_column, meta_of
+from shallowcode.notes.options import Reading
 from shallowcode.records import Label, Note
-from shallowcode.streams import without_suffix
-from shallowcode.tables.grid import folded
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _Span = tuple[int, int]
@@ -66,28 +65,32 @@ def validated(model: type[_Model], value: object, where: str) -> _Model:
         raise ShallowcodeError(f"{where}: {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
 
 
-def read_jsonl(lines: Iterable[str], source: Path, reading: Reading, *, labels: bool) -> Iterator[Note]:
-    """A line that cannot be read gives a note with an `error`. One without an id gets its file and line."""
+# The id of a record's place in its file, the words for that place, and its value, which is None if it is no JSON.
+Record = tuple[str, str, object]
+
+
+def records_on(lines: Iterable[str], source: Path) -> Iterator[Record]:
     stem = without_suffix(source).name
     for number, line in enumerate(lines, 1):
-        where, default = f"{source}, line {number}", f"{stem}:{number}"
-        line = line.removeprefix("\ufeff").strip()  # Files that were joined have a mark at the start of each.
-        if has_undecoded_bytes(line):
-            yield Note(default, "", error=f"{where}: {UNDECODABLE}")
-        elif (record := parse_json(line)) is not None:
-            yield note_or_error(record, default, where, reading, labels=labels)
-        elif line:
-            yield Note(default, "", error=f"{where}: not valid JSON; JSON Lines has one whole object on each line")
+        if line := line.removeprefix("\ufeff").strip():  # Files that were joined have a mark at the start of each.
+            yield f"{stem}:{number}", f"{source}, line {number}", parse_json(line)
 
 
-def read_json(value: object, source: Path, reading: Reading, *, labels: bool) -> Iterator[Note]:
-    """A whole file that is one note's object, or a list of them."""
+def records_in(value: object, source: Path) -> Iterator[Record]:
+    """For a whole file that is one object, or a list of them."""
     for number, record in enumerate(value if isinstance(value, list) else [value], 1):
         where = f"{source}, {'item' if isinstance(value, list) else 'line'} {number}"
-        yield note_or_error(record, f"{without_suffix(source).name}:{number}", where, reading, labels=labels)
+        yield f"{without_suffix(source).name}:{number}", where, record
+
+
+def labelled_notes(records: Iterable[Record], reading: Reading) -> list[Note]:
+    return [note_or_error(value, name, where, reading, labels=True) for name, where, value in records]
 
 
 def note_or_error(given: object, default_id: str, where: str, reading: Reading, *, labels: bool) -> Note:
+    """A record that cannot be read gives a note with an `error`."""
+    if given is None:
+        return Note(default_id, "", error=f"{where}: not valid JSON; JSON Lines has one whole object on each line")
     if not isinstance(given, dict):
         return Note(default_id, "", error=f'{where}: expected an object such as {{"id": "n1", "text": "..."}}')
     known = ("id", "text", "meta", *_Labels.model_fields)
@@ -106,7 +109,7 @@ def note_or_error(given: object, default_id: str, where: str, reading: Reading, 
         for name in called(list(record), reading.codes_column) if reading.codes_column else ():
             record["codes"] = record.pop(name)
         taken = ("id" if usual else id_key, text_key, "facts", "codes", "labelled", *(["title_end"] if labels else []))
-        meta = meta_of({key: value for key, value in record.items() if key not in taken}, reading, cells=False)
+        meta = meta_of({key: value for key, value in record.items() if key not in taken}, cells=False)
         return Note(note_id, text, meta=meta, **(_labels(record, where) if labels else {}))
     except ShallowcodeError as error:
         return Note(note_id, "", error=str(error))

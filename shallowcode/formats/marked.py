@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import read_lines
+from shallowcode.files.text import read_lines
 from shallowcode.records import Label, Note, Span
 
 _LABEL = re.compile(r"= (\S+) (.+?)(?: \{([a-z ]+)\})?")

@@ -10,9 +10,9 @@ import numpy as np
 from shallowcode.arrays import Array
 from shallowcode.deep.codes import NO_SYSTEM
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import read_lines
+from shallowcode.files.tables.writing import defused, restored
+from shallowcode.files.text import read_lines
 from shallowcode.hyperbolic.ball import log_map
-from shallowcode.tables.writing import defused, restored
 from shallowcode.terminology.concepts import Key, bare, unit
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from shallowcode.files import replacing
+from shallowcode.files.output import replacing
 from shallowcode.layered.links import mentions_in, train_links
 from shallowcode.layered.lookup import Lookup
 from shallowcode.layered.pieces import (
@@ -69,8 +69,7 @@ def train_layered_model(
         "known": dict(sorted(known.items())),
         "links": train_links(examples),
     }
-    with replacing(folder) as draft:
-        draft.mkdir()
+    with replacing(folder, folder=True) as draft:
         train_tagger(examples, known, draft / _TAGGER)
         (draft / _TABLES).write_text(json.dumps(tables, separators=(",", ":")), encoding="utf-8")
         return write_stored(LayeredManifest(card=card, terminologies=terminology.releases), draft)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import pycrfsuite
 
+from shallowcode.files.tables.writing import encodable
 from shallowcode.records import Span
-from shallowcode.tables.writing import encodable
 from shallowcode.text.abbreviations import Abbreviations
 from shallowcode.text.sentences import paragraphs, sentences
 from shallowcode.text.tokens import Token, content_stems, tokenize

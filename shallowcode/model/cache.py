@@ -11,7 +11,8 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from shallowcode.files import naming, replacing
+from shallowcode.files.faults import naming
+from shallowcode.files.output import replacing
 from shallowcode.model.manifest import damage, digests
 from shallowcode.resources import DATA, PACKAGE
 from shallowcode.retrieval.catalogue import Mention, build_catalogue
@@ -24,34 +25,36 @@ log = logging.getLogger(__name__)
 
 _RECORD = "files.json"
 
+_Parts = Callable[[], tuple[Terminology, Sequence[Mention]]]
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("SHALLOWCODE_CACHE") or platformdirs.user_cache_dir("shallowcode"))
 
 
-def cached_index(recipe: Recipe, identity: object, parts: Callable[[], tuple[Terminology, Sequence[Mention]]]) -> Index:
+def cached_index(recipe: Recipe, identity: object, parts: _Parts, *, private: bool = False) -> Index:
     """The index of what `parts` gives, which the recipe and the JSON of `identity` must fix.
 
     One process builds it under a lock and a temporary name; the others wait. A damaged one is built again.
+    An index that may hold words of notes is `private`. Others can be shared, as in a container's image.
     """
     folder = cache_folder() / f"index-{_key(recipe, identity)}"
     if not _is_whole(folder):
-        with naming(folder.parent):
+        with naming(f"the cache {folder.parent} (name another in SHALLOWCODE_CACHE)"):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
                 if not _is_whole(folder):
-                    _build(folder, recipe, parts)
+                    _build(folder, recipe, parts, private=private)
     return Index.load(folder, recipe)
 
 
-def _build(folder: Path, recipe: Recipe, parts: Callable[[], tuple[Terminology, Sequence[Mention]]]) -> None:
+def _build(folder: Path, recipe: Recipe, parts: _Parts, *, private: bool) -> None:
     for abandoned in folder.parent.glob(f".{folder.name}.*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     log.info("Building the index in %s. This happens once.", folder)
     log.info("1/3 Reading the terminology")
     terminology, mentions = parts()
-    with replacing(folder) as draft:
-        draft.mkdir()
+    with replacing(folder, folder=True, private=private) as draft:
         log.info("2/3 Indexing the names of %s concepts", f"{len(terminology.concepts):,}")
         catalogue = build_catalogue(terminology, mentions, recipe, draft / LUCENE_FOLDER)
         log.info("3/3 Weighting %s descriptions", f"{len(catalogue.texts):,}")

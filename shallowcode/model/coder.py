@@ -3,6 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from shallowcode.errors import ShallowcodeError
+from shallowcode.notes.markup.plain import plain_note
+from shallowcode.notes.objects import Given, as_notes
+from shallowcode.notes.setting import setting_of
 from shallowcode.records import MAX_CHARACTERS, Code, CodedNote, Fact, ModelInfo, Note
 
 RETRIEVERS = ("arrays", "lucene")
@@ -28,33 +32,35 @@ Engine = Callable[[Sequence[Note]], Iterator[Found]]
 class Coder:
     """Codes notes with one model. `shallowcode.load` makes one."""
 
-    def __init__(self, engine: Engine, info: ModelInfo) -> None:
+    def __init__(self, engine: Engine, info: ModelInfo, options: Options) -> None:
         self.info = info
-        self._engine = engine
+        self._engine, self._options = engine, options
 
-    def code(self, text: str | Note) -> CodedNote:
+    def code(self, text: Given) -> CodedNote:
         """Code one note."""
         return next(self.pipe([text]))
 
-    def pipe(self, notes: Iterable[str | Note]) -> Iterator[CodedNote]:
-        """Code notes lazily and in order. A bare text gets its position, from 1, as its id."""
+    def pipe(self, notes: Iterable[Given]) -> Iterator[CodedNote]:
+        """Code notes lazily and in order: texts, `Note`s, `(id, text)` pairs, dicts, a DataFrame or a Series."""
         if isinstance(notes, str):
             raise TypeError("pipe takes several notes; give one text to code()")
-        for batch in batches(as_notes(notes)):
+        return self.pipe_verbatim(map(plain_note, as_notes(notes)))
+
+    def pipe_verbatim(self, notes: Iterable[Note]) -> Iterator[CodedNote]:
+        """For callers whose offsets must count the text as it is, even if it holds markup."""
+        for batch in batches(notes):
             yield from self._code_batch(batch)
 
     def _code_batch(self, notes: Sequence[Note]) -> Iterator[CodedNote]:
-        results = self._engine([note for note in notes if refusal(note) is None])
-        for note in notes:
-            if (error := refusal(note)) is not None:
+        errors = [refusal(note, self._options.setting) for note in notes]
+        results = self._engine([note for note, error in zip(notes, errors, strict=True) if error is None])
+        for note, error in zip(notes, errors, strict=True):
+            if error is not None:
                 yield CodedNote(id=note.id, meta=note.meta, model=self.info, error=error)
                 continue
             facts, codes = next(results)
-            yield CodedNote(id=note.id, meta=note.meta, model=self.info, facts=facts, codes=codes)
-
-
-def as_notes(notes: Iterable[str | Note]) -> Iterator[Note]:
-    return (Note(str(number), own) if isinstance(own, str) else own for number, own in enumerate(notes, 1))
+            text = note.text if note.assembled else None
+            yield CodedNote(id=note.id, meta=note.meta, model=self.info, facts=facts, codes=codes, text=text)
 
 
 def batches(notes: Iterable[Note | None]) -> Iterator[list[Note]]:
@@ -72,8 +78,13 @@ def batches(notes: Iterable[Note | None]) -> Iterator[list[Note]]:
         yield batch
 
 
-def refusal(note: Note) -> str | None:
-    """Why a note cannot be coded."""
+def refusal(note: Note, setting: str | None = None) -> str | None:
+    """Why a note cannot be coded. Its own setting matters only if none is given."""
     if note.error is None and len(note.text) > MAX_CHARACTERS:
         return f"note {note.id} has {len(note.text):,} characters, above the limit of {MAX_CHARACTERS:,}"
+    try:
+        if setting is None:
+            setting_of(note)
+    except ShallowcodeError as error:
+        return str(error)
     return note.error

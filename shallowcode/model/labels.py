@@ -10,6 +10,7 @@ from typing import NamedTuple
 from shallowcode.records import Label, Note, Span
 from shallowcode.terminology.concepts import PCS, PROCEDURE, STEM, Terminology
 from shallowcode.terminology.retirement import report_retired
+from shallowcode.terminology.spreadsheets import refuse_codes_made_numbers
 from shallowcode.text.sentences import paragraphs, sentences
 
 log = logging.getLogger(__name__)
@@ -116,6 +117,7 @@ def _codes_cover_facts(notes: Sequence[Note], terminology: Terminology) -> bool:
 def report_unknown(notes: Sequence[Note], terminology: Terminology, consequence: str) -> int:
     """Warn of the labels whose codes the terminology lacks, and return their number. Name the retired ones."""
     labels = [label for note in notes for label in (*(note.facts or ()), *(note.codes or ()))]
+    refuse_codes_made_numbers(labels, terminology)
     report_retired(notes, terminology)
     unknown = Counter(label.code for label in labels if terminology.find(label.code, label.system) is None)
     if unknown:

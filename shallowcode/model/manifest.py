@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming
+from shallowcode.files.faults import naming
 from shallowcode.model.settings import Settings
 from shallowcode.records import ModelInfo
 from shallowcode.retrieval.recipe import Recipe

@@ -9,7 +9,7 @@ from pathlib import Path
 from shallowcode.classify.classifier import Classifier
 from shallowcode.classify.refinement import Refinement
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import replacing
+from shallowcode.files.output import replacing
 from shallowcode.model.cache import cached_index
 from shallowcode.model.manifest import FORMAT, MANIFEST, Card, Manifest, Scoring, Step, read_manifest, write_stored
 from shallowcode.model.model import Model
@@ -64,8 +64,7 @@ def save_model(
     """
     classifiers, index, concepts = model.classifiers, model.index, model.index.terminology.concepts
     check_destination(folder)
-    with replacing(folder) as draft:
-        draft.mkdir()
+    with replacing(folder, folder=True) as draft:
         for name in _CLASSIFIERS:
             getattr(classifiers, name).save(draft, name)
         labels = {
@@ -154,4 +153,6 @@ def load_scorers(folder: Path, manifest: Manifest) -> tuple[Classifiers, Selecto
 def _with_names(index: Index, mentions: Sequence[Mention], version: str, lexicon: Path) -> Index:
     names = read_local_names(lexicon, index.terminology)
     recipe: Recipe = replace(index.recipe, sources=())  # The model's version stands for its sources.
-    return cached_index(recipe, [version, names], lambda: (with_local_names(index.described(), names), mentions))
+    return cached_index(
+        recipe, [version, names], lambda: (with_local_names(index.described(), names), mentions), private=True
+    )

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming, replacing
+from shallowcode.files.faults import naming
+from shallowcode.files.output import replacing
 
 FORMAT = 1
 
@@ -72,12 +73,10 @@ class Project:
     @classmethod
     def create(cls, path: Path) -> "Project":
         """Only its owner can read the file, since it holds the notes."""
-        with replacing(path) as draft:
-            draft.touch(0o600)
-            with _explained(path), closing(sqlite3.connect(draft)) as db:
-                schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-                marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-                db.executescript(f"BEGIN; {schema} {marks} COMMIT;")
+        with replacing(path) as draft, _explained(path), closing(sqlite3.connect(draft)) as db:
+            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+            db.executescript(f"BEGIN; {schema} {marks} COMMIT;")
         return cls(path)
 
     @property

@@ -9,7 +9,8 @@ from typing import Any
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.measures import Compared, prf
-from shallowcode.files import naming, replacing
+from shallowcode.files.faults import naming
+from shallowcode.files.output import replacing
 from shallowcode.model.store import check_destination
 from shallowcode.records import Note
 from shallowcode.review.corpus import labelled_notes
@@ -45,8 +46,9 @@ def retrain(project: Project, adapt: Callable[[Sequence[Note], str | Path, Path]
         level = "sentences" if "sentences" in after else "notes"
         adopted = level not in after or after[level]["f1"] >= before[level]["f1"]
         if adopted:
-            with replacing(project.retrained) as draft:
-                folder.rename(draft)
+            with replacing(project.retrained, folder=True) as draft:
+                for part in folder.iterdir():
+                    part.rename(draft / part.name)
     report = {
         "learned_notes": len(learned),
         "held_back_notes": len(held),
@@ -67,7 +69,7 @@ def retrain(project: Project, adapt: Callable[[Sequence[Note], str | Path, Path]
 def _scores(suggester: Suggester, notes: Sequence[Note]) -> dict[str, dict[str, float]]:
     """Of the codes of each reviewed sentence, and of each confirmed note, as far as there are any."""
     sentences, whole = [], []
-    for note, coded in zip(notes, suggester.coder.pipe(notes), strict=True):
+    for note, coded in zip(notes, suggester.coder.pipe_verbatim(notes), strict=True):
         bounds = sorted({label.sentence for label in note.facts or () if label.sentence})
         wanted = {(label.sentence, label.system, label.code) for label in note.facts or ()}
         found = set()

@@ -10,14 +10,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from shallowcode.arrays import stable_hash
+from shallowcode.files.tables.writing import encodable
 from shallowcode.model.coder import Coder, Options, refusal
 from shallowcode.model.engine import ShallowEngine
 from shallowcode.model.model import Model
+from shallowcode.notes.markup.plain import plain_note
 from shallowcode.records import CodedNote, Fact, ModelInfo, Note, Span
 from shallowcode.review.decisions import index_codes
 from shallowcode.review.entries import Entry, stored
 from shallowcode.review.project import Database, Project
-from shallowcode.tables.writing import encodable
 from shallowcode.text.passages import passages
 from shallowcode.text.sections import heading, section_kind
 
@@ -42,7 +43,7 @@ class Suggester:
     def __init__(self, model: Model, info: ModelInfo) -> None:
         self.model = model
         self.version = info.version
-        self.coder = Coder(ShallowEngine(model, Options(threshold=0)), info)
+        self.coder = Coder(ShallowEngine(model, Options(threshold=0)), info, Options())
 
     def for_sentences(self, coded: CodedNote, sentences: Sequence[Span]) -> list[list[Entry]]:
         """A fact belongs to the sentence in which it ends. Facts that say the same share an entry."""
@@ -87,7 +88,7 @@ class Suggester:
 def add_notes(project: Project, notes: Iterable[Note], suggester: Suggester) -> Added:
     """What is added stays added if this is interrupted, and adding again goes on from there."""
     new = known = failed = 0
-    for batch in _batches(notes):
+    for batch in _batches(map(plain_note, notes)):
         for reason in filter(None, map(refusal, batch)):
             log.error("shallowcode: %s", reason)
             failed += 1
@@ -95,7 +96,8 @@ def add_notes(project: Project, notes: Iterable[Note], suggester: Suggester) -> 
         with project.reading() as db:
             fresh = [note for note in sound if not _is_known(db, note)]
         prepared = [
-            (note, coded, _sentences(note.text)) for note, coded in zip(fresh, suggester.coder.pipe(fresh), strict=True)
+            (note, coded, _sentences(note.text))
+            for note, coded in zip(fresh, suggester.coder.pipe_verbatim(fresh), strict=True)
         ]
         with project.writing() as db:
             added = sum(_insert(db, *own, suggester) for own in prepared if not _is_known(db, own[0]))
@@ -133,7 +135,7 @@ def _sentences(text: str) -> dict[Span, int]:
 
 
 def _insert(db: Database, note: Note, coded: CodedNote, sentences: dict[Span, int], suggester: Suggester) -> bool:
-    meta = encodable(json.dumps(dict(note.meta), default=str, ensure_ascii=False))
+    meta = encodable(json.dumps(note.columns, default=str, ensure_ascii=False))
     row = (note.id, _digest(note.text), suggester.version, meta, note.text)
     number = db.execute("INSERT INTO notes (name, digest, coded_by, meta, text) VALUES (?, ?, ?, ?, ?)", row).lastrowid
     statement = "INSERT INTO items (note, kind, start, end, wording, entries) VALUES (?, ?, ?, ?, ?, ?)"
@@ -161,7 +163,7 @@ def refresh(project: Project, suggester: Suggester) -> int:
                 for n in stale[first : first + _BATCH_NOTES]
             ]
         results = list(
-            suggester.coder.pipe(Note(row["name"], row["text"], meta=json.loads(row["meta"])) for row in rows)
+            suggester.coder.pipe_verbatim(Note(row["name"], row["text"], meta=json.loads(row["meta"])) for row in rows)
         )
         with project.writing() as db:
             for row, coded in zip(rows, results, strict=True):

@@ -8,6 +8,7 @@ from itertools import accumulate
 from types import MappingProxyType
 from typing import NamedTuple
 
+from shallowcode.notes.setting import setting_of
 from shallowcode.records import SETTINGS, Evidence, Fact, Flag, Note, Span
 
 _WEAK, _SURE = 0.4, 0.6
@@ -24,8 +25,7 @@ class Reading(NamedTuple):
 
 def reading_of(note: Note, facts: Sequence[Fact], setting: str | None = None) -> Reading:
     """Without a setting, the note's own `setting` column holds, and else the outpatient one."""
-    own = str(note.meta.get("setting", "")).strip().lower()
-    return Reading(note.text, facts, setting or (own if own in SETTINGS else SETTINGS[0]))
+    return Reading(note.text, facts, setting or setting_of(note) or SETTINGS[0])
 
 
 @dataclass(slots=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
+from shallowcode.files.tables.named import read_table
 from shallowcode.resources import DATA, kb_rows
-from shallowcode.tables.named import read_table
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
 from shallowcode.terminology.icd_names import side
 from shallowcode.terminology.retirement import why_unknown

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import lines_in, naming, read_lines
-from shallowcode.streams import suffix_of, whole_text
-from shallowcode.tables.named import has_header
-from shallowcode.tables.reading import PARQUET, SHEETS
+from shallowcode.files.faults import naming
+from shallowcode.files.streams import suffix_of, whole_text
+from shallowcode.files.tables.named import has_header
+from shallowcode.files.tables.reading import PARQUET, SHEETS
+from shallowcode.files.text import lines_in, read_lines
 from shallowcode.terminology import icd9, icd10pcs
 from shallowcode.terminology.concepts import PCS, Terminology
 from shallowcode.terminology.icd10cm import read_icd10cm

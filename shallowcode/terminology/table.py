@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.streams import without_suffix
-from shallowcode.tables.named import read_table
+from shallowcode.files.streams import without_suffix
+from shallowcode.files.tables.named import read_table
 from shallowcode.terminology.concepts import PROCEDURE, Concept, Terminology
 from shallowcode.terminology.releases.billing import descriptions_of
 

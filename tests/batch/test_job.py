@@ -1,7 +1,6 @@
 """Workers and resuming, from Python."""
 
 import json
-import logging
 import shutil
 from pathlib import Path
 
@@ -135,12 +134,14 @@ def test_a_file_that_changed_past_the_coded_notes_is_refused(toy_model, lines, c
         write_results(toy_model, read_notes("in.jsonl", "no.csv"), "out.jsonl", resume=True)
 
 
-def test_without_resume_a_job_starts_again_and_says_so(toy_model, notes, stop, caplog):
+def test_a_journal_is_discarded_only_on_request(toy_model, notes, stop):
     stop(notes)
     assert JOURNAL.stat().st_mode & 0o077 == 0
-    with caplog.at_level(logging.WARNING):
+    with pytest.raises(ShallowcodeError, match=r"holds 12 coded notes.*--resume.*--restart"):
         write_results(toy_model, ["She has gout."], "out.jsonl")
-    assert "12 notes of an unfinished run" in caplog.text and json.loads(Path("out.jsonl").read_text())["id"] == "1"
+    assert JOURNAL.exists() and not Path("out.jsonl").exists()
+    write_results(toy_model, ["She has gout."], "out.jsonl", restart=True)
+    assert json.loads(Path("out.jsonl").read_text())["id"] == "1" and not JOURNAL.exists()
 
 
 def test_a_damaged_journal_is_named(toy_model, notes, stop):

@@ -52,6 +52,10 @@ def wait_for_draft(job, notes):
     assert job.poll() is None
 
 
+def workers_of(job):
+    return [own for own in psutil.Process(job.pid).children() if "LokyProcess" in " ".join(own.cmdline())]
+
+
 def has_ended(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
@@ -70,7 +74,7 @@ def test_a_killed_job_leaves_no_worker_and_resumes_with_another_number(start, no
     wait_for_draft(job, 1200)
     with pytest.raises(ShallowcodeError, match="another job is writing it"):
         shallowcode.write_results(toy_model, ["gout"], "out.jsonl")
-    workers = psutil.Process(job.pid).children()
+    workers = workers_of(job)
     job.kill()
     wait_until(lambda: all(map(has_ended, workers)))
     assert len(workers) == 2 and not Path("out.jsonl").exists()
@@ -87,11 +91,11 @@ def test_results_come_before_the_input_ends_and_a_dead_worker_ends_the_job(start
     job = start("-", "--format", "jsonl", "--workers", 2)
     send(job, LATE)
     assert json.loads(job.stdout.readline())["id"] == "late"
-    workers = psutil.Process(job.pid).children()
+    workers = workers_of(job)
     workers[1].kill()
     send(job, 1000 * LATE)
     status, errors = ending(job)
-    assert status == 2 and "a worker died (Killed)" in errors and all(map(has_ended, workers))
+    assert status == 2 and "a worker died (SIGKILL)" in errors and all(map(has_ended, workers))
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -102,7 +106,7 @@ def test_ctrl_c_says_how_to_go_on(start, workers):
     job = start("-", "--out", "out.jsonl", "--workers", workers, preexec_fn=heed)
     send(job, 3 * LATE)
     wait_for_draft(job, 3)
-    children = psutil.Process(job.pid).children()
+    children = workers_of(job)
     os.killpg(job.pid, signal.SIGINT)
     status, errors = ending(job)
     assert status == 130 and "interrupted\n3 coded notes are kept" in errors and "--resume" in errors
@@ -112,7 +116,7 @@ def test_ctrl_c_says_how_to_go_on(start, workers):
 def test_a_reader_that_leaves_ends_the_job(start, notes_file):
     job = start(notes_file, "--format", "jsonl", "--workers", 2)
     job.stdout.readline()
-    workers = psutil.Process(job.pid).children()
+    workers = workers_of(job)
     job.stdout.close()
     status, errors = ending(job)
     assert status == 0 and "the reader closed the pipe" in errors and all(map(has_ended, workers))
@@ -138,6 +142,16 @@ def test_a_full_disk_behind_standard_output_is_named(start):
     assert ending(job) == (2, "shallowcode: standard output: No space left on device\n")
 
 
+def test_a_killed_excel_job_leaves_no_rows_in_the_temporary_folder_and_none_for_others(start, notes_file):
+    (temporary := Path("temporary").resolve()).mkdir()
+    job = start(notes_file, "-", "--out", "out.xlsx", env=os.environ | {"TMPDIR": str(temporary)}, umask=0)
+    assert [b"has no string" in job.stderr.readline() for _ in range(2)] == [True, True]  # The second is note 900.
+    job.kill()
+    job.wait()
+    left = [path for path in Path().iterdir() if path.is_file()]
+    assert not list(temporary.iterdir()) and left and {path.stat().st_mode & 0o077 for path in left} == {0}
+
+
 def test_a_terminal_gets_a_progress_bar(start, notes_file, expected):
     screen, terminal = pty.openpty()
     job = start(notes_file, "--out", "out.jsonl", stderr=terminal, env=os.environ | {"TERM": "xterm"})
@@ -156,7 +170,9 @@ def test_one_note_imports_nothing_that_it_does_not_use(start):
     imported = {line.rpartition("|")[2].strip() for line in job.communicate()[1].decode().splitlines()}
     libraries = {
         "bioc",
-        "chardet",
+        "hl7",
+        "loky",
+        "pandas",
         "fastapi",
         "jinja2",
         "lxml",

@@ -98,9 +98,15 @@ def test_a_bad_note_becomes_an_error_row(frame, toy_model):
     assert all(set(row) == {"id", "meta", "model", "error"} and len(row["meta"]) == 1 for row in found.values())
 
 
+def test_rows_of_a_note_are_joined_and_names_stay_behind(frame, toy_model):
+    given = frame(id=[1, 1], line=[2, 1], text=["gout.</p>", "<p>She has"], mrn=["7", "7"], name=["Doe", "Doe"])
+    (record,) = records(code_dataframe(given, toy_model)).values()
+    assert (record["text"], record["meta"], record["codes"][0]["code"]) == ("She has gout.", {"mrn": "7"}, "G1")
+
+
 def test_no_notes_give_the_schema_and_no_rows(frame, toy_model):
     coded = code_dataframe(frame(id=[1], text=["gout"]).where("id = 0"), toy_model)
-    assert coded.columns == ["id", "meta", "model", "facts", "codes", "error"] and coded.collect() == []
+    assert coded.columns == ["id", "meta", "model", "facts", "codes", "error", "text"] and coded.collect() == []
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ def codes(record):
 
 
 def test_a_record_has_the_documented_shape(jsonl, write_jsonl):
-    notes = write_jsonl({"id": "n1", "text": "🙂\r\n\r\nPain in the left knee.", "ward": "A"}, {"id": "n2", "text": ""})
+    notes = write_jsonl(
+        {"id": "n1", "text": "🙂\r\n\r\nPain in the left knee.", "mrn": "A", "name": "Doe"}, {"id": "n2", "text": ""}
+    )
     result = jsonl(notes)
     record, empty = result.records
     assert all(0.5 < item.pop("score") <= 1 for item in record["facts"] + record["codes"])
@@ -38,7 +40,7 @@ def test_a_record_has_the_documented_shape(jsonl, write_jsonl):
     place = {"type": "disorder", "sentence": [5, 27], "section": None}
     assert record == {
         "id": "n1",
-        "meta": {"ward": "A"},
+        "meta": {"mrn": "A"},
         "model": {"name": "toy", "version": empty["model"]["version"], "terminologies": {"toy": "unknown"}},
         "facts": [concept | words | place | {"status": "present", "subject": "patient", "historical": False}],
         "codes": [concept | {"evidence": [{"fact": 0} | words], "flags": []}],
@@ -128,7 +130,7 @@ def test_out_takes_its_format_from_the_name_unless_told(code):
         ("old.txt --format brat --out .", "is among the inputs"),
         ("--text x --format brat --out .", "holds files that would be lost"),
         ("old.txt --rows facts", "--rows is codes or facts, for the formats csv"),
-        ("old.txt --vocabulary .", "--vocabulary is for the format omop"),
+        ("old.txt --vocabulary .", "--first-id are for the format omop"),
         ("old.txt --encoding ansi-ish", "is no encoding"),
     ],
 )

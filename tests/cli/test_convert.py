@@ -48,7 +48,7 @@ def test_a_refusal_writes_nothing(run, write_jsonl, arguments, cause):
 
 @pytest.mark.parametrize("out", ["r.jsonl", "r.brat", "r.xml", "r.csv", "r.xlsx", "r.parquet"])
 def test_results_are_a_corpus(run, write_jsonl, toy_model, out):
-    notes = write_jsonl({"id": "007", "text": "She has gout.", "ward": "7"}, {"id": "=b", "text": "He lives alone."})
+    notes = write_jsonl({"id": "007", "text": "She has gout.", "mrn": "7"}, {"id": "=b", "text": "He lives alone."})
     run(
         "code",
         notes,
@@ -63,7 +63,7 @@ def test_results_are_a_corpus(run, write_jsonl, toy_model, out):
     assert (first.id, first.text, first.meta, second.id, second.facts) == (
         "007",
         "She has gout.",
-        {"ward": "7"},
+        {"mrn": "7"},
         "=b",
         (),
     )

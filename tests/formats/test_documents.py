@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import docx
@@ -69,6 +70,73 @@ def pdf(*pages, password=None):
 )
 def test_word_is_read_as_it_shows(read, body, text):
     assert read("letter.docx", word(body)) == Note("letter", text)
+
+
+def field(content):
+    return f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{content}</w:ffData></w:fldChar></w:r>'
+
+
+def styled(properties, text):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def row(*cells):
+    return "<w:tr>" + "".join(f"<w:tc>{''.join(map(paragraph, cell.split('/')))}</w:tc>" for cell in cells) + "</w:tr>"
+
+
+ENTRIES = '<w:listEntry w:val="No"/><w:listEntry w:val="Yes"/>'
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (field('<w:checkBox><w:default w:val="0"/></w:checkBox>') + run("Gout"), "☐Gout"),
+        (field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>') + run("Gout"), "☒Gout"),
+        (field('<w:checkBox><w:default w:val="1"/><w:checked w:val="0"/></w:checkBox>') + run("Gout"), "☐Gout"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0A8"/></w:r>' + run("Gout"), "☐Gout"),
+        (run("Gout:") + field(f'<w:ddList><w:result w:val="1"/>{ENTRIES}</w:ddList>'), "Gout:Yes"),
+        (run("Gout:") + field(f"<w:ddList>{ENTRIES}</w:ddList>"), "Gout:No"),
+        (
+            run("Dx:")
+            + f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('e.g. flu')}</w:sdtContent></w:sdt>",
+            "Dx:",
+        ),
+        (
+            styled("<w:dstrike/>", "Flu") + styled('<w:strike w:val="0"/>', "Gout") + styled("<w:vanish/>", "HIV"),
+            "Gout",
+        ),
+    ],
+)
+def test_forms_show_their_answers_and_struck_text_is_gone(read, content, text):
+    assert read("form.docx", word(f"<w:p>{content}</w:p>")).text == text
+
+
+def test_a_label_beside_several_lines_heads_them(read):
+    table = f"<w:tbl>{row('Family history', 'Gout/Stroke')}{row('Mother', 'Gout/Stroke', '70')}</w:tbl>"
+    assert read("form.docx", word(table)).text == "Family history:\nGout\nStroke\nMother\tGout, Stroke\t70"
+
+
+def test_page_headers_come_once_and_a_style_can_hide(read):
+    document = docx.Document()
+    document.styles["Quote"].font.hidden = True
+    document.add_paragraph("Asthma")
+    document.add_paragraph("Type the diagnosis, such as flu", "Quote")
+    document.sections[0].header.paragraphs[0].text = "Gout"
+    document.sections[0].first_page_header.paragraphs[0].text = "Gout"
+    document.save(file := io.BytesIO())
+    assert read("letter.docx", file.getvalue()).text == "Gout\n\nAsthma"
+
+
+def test_strict_open_xml(read):
+    names = {
+        b"schemas.openxmlformats.org/wordprocessingml/2006/main": b"purl.oclc.org/ooxml/wordprocessingml/main",
+        b"schemas.openxmlformats.org/officeDocument/2006/rel": b"purl.oclc.org/ooxml/officeDocument/rel",
+    }
+    usual = zipfile.ZipFile(io.BytesIO(word(f"<w:p>{run('Gout')}{styled('<w:strike/>', 'Flu')}</w:p>")))
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as strict:
+        for name in usual.namelist():
+            strict.writestr(name, re.sub(b"|".join(names), lambda found: names[found[0]], usual.read(name)))
+    assert read("letter.docx", file.getvalue()).text == "Gout"
 
 
 def test_a_pdf_gives_its_pages_and_names_the_scanned_ones(read, caplog):

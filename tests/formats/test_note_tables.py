@@ -11,7 +11,8 @@ import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shallowcode import Note, ShallowcodeError, read_notes, streams
+from shallowcode import Note, ShallowcodeError, read_notes
+from shallowcode.files import streams
 
 TABLE = 'note_id,ward,text\n007,A,"Ménière, gout;\n""no"" asthma."\n12345678901234567890,,Fever\n'
 NOTES = [
@@ -26,7 +27,7 @@ def read(tmp_path, monkeypatch):
 
     def read(content, name="t.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_notes(name, **options))
+        return list(read_notes(name, **{"keep": "all"} | options))
 
     return read
 
@@ -91,7 +92,6 @@ def test_whatever_csv_writes_is_read_back(tmp_path_factory, texts, separator):
         ("text\nGout, asthma", {}, Note("t:2", "Gout, asthma")),
         ("id,Nr.,HPI\n1,2,Gout", {"id_column": "nr", "text_column": "hpi"}, Note("2", "Gout", meta={"id": "1"})),
         ("id,text\n1,Łódź".encode("cp1250"), {"encoding": "cp1250"}, Note("1", "Łódź")),
-        ('id\ttext\n1\t"Gout" she said', {}, Note("1", '"Gout" she said')),
     ],
 )
 def test_columns_by_their_usual_names_or_as_told(read, content, options, note):
@@ -120,7 +120,9 @@ def test_columns_in_doubt_are_not_guessed(read, content, options, cause):
         (b"2", "ends before the column text"),
         (b'2,"Secret', "unbalanced quotes"),
         (b'2,"Secret\nsays "no"\nSecret, secret\n\nend"', "unbalanced quotes"),
-        (b"2,Secret \x81", "--encoding"),
+        (b'2,"Secret" she said', "unbalanced quotes"),
+        (b"2,Secret:\nSecret, secret\n\n1. Secret, secret\nSecret", "goes on in line 4"),
+        (b'2,"Secret\n5,Height 6"', "each look like a row"),
         (b"2,#NAME?", "a spreadsheet's error"),
         (b"1.23457E+15,Secret", "lost its last digits"),
     ],
@@ -133,18 +135,34 @@ def test_a_bad_row_is_named_and_spoils_no_other(read, caplog, row, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "doubt"),
-    [
-        ('id\ttext\n1\t"I ache\n2\tHeight 6"', "line 2: a quote joins 2 lines"),
-        ("id,text,ward\n1,Gout, asthma,", "line 2: empty cells past the header's"),
-        ("id,text,ward\n1,Gout", "line 2: fewer cells"),
-        ("id,text\n1," + "a" * 32_767, "probably cut"),
-        ("id,text\n1,Known Ménière".encode("cp1252"), "read as Windows-1252"),
-    ],
-    ids=range(5),
+    "row",
+    ['ab,"A 2" wound.\nJane Doe has HIV, gout\nthe end",x', "ab,Secret\nand more,x", "ab,Secret, secret,"],
 )
-def test_a_doubtful_reading_is_announced(read, caplog, content, doubt):
-    assert [note.id for note in read(content)] == ["1"] and doubt in caplog.text
+def test_a_broken_row_fails_under_its_own_id_and_its_words_become_no_id(read, row):
+    assert pairs(read(f"id,text,ward\n{row}\ncd,Asthma,x\n")) == [("ab", None), ("cd", "Asthma")]
+
+
+def test_a_missing_last_cell_and_a_trailing_separator_break_nothing(read):
+    assert pairs(read("id,text,ward\n1,Gout\n2,Asthma,A,\nlast,Fever,B")) == [
+        ("1", "Gout"),
+        ("2", "Asthma"),
+        ("last", "Fever"),
+    ]
+
+
+def test_a_text_of_the_length_of_an_excel_cell_is_announced(read, caplog):
+    assert len(read("id,text\n1," + "a" * 32_767)) == 1 and "probably cut" in caplog.text
+
+
+def test_one_stray_byte_leaves_the_rest_utf_8(read):
+    notes = read("id,text\n1,She doesn’t\n2,Sjögren at 38".encode() + b"\xb0")
+    assert pairs(notes) == [("1", "She doesn’t"), ("2", "Sjögren at 38°")]
+
+
+@pytest.mark.parametrize("second", ["id,ward,text", "Note ID,Report Text"])
+def test_a_second_header_is_named_and_ends_the_table(read, second):
+    first, failed = read(f"id,text,ward\n1,Gout,A\n{second}\n2,B,Asthma\n")
+    assert first.text == "Gout" and "line 3: a second header" in failed.error
 
 
 def test_a_cut_gzip_file_gives_its_rows_and_then_an_error(read):

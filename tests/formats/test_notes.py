@@ -76,7 +76,7 @@ def test_json_lines_as_they_are_saved_or_piped(tmp_path, monkeypatch, name, cont
 
 def test_other_keys_become_meta_and_a_missing_id_the_line(tmp_path):
     content = b'{"id": 0, "text": "", "ward": "A", "age": NaN, "meta": {"k": 1}, "codes": 3}\n\n{"text": "Gout."}'
-    assert list(read_notes(written(tmp_path / "n.jsonl", content))) == [
+    assert list(read_notes(written(tmp_path / "n.jsonl", content), keep="all")) == [
         Note("0", "", meta={"k": 1, "ward": "A", "age": None}),
         Note("n:3", "Gout."),
     ]
@@ -88,7 +88,6 @@ def test_other_keys_become_meta_and_a_missing_id_the_line(tmp_path):
         (b'{"text": "Secret', "not valid JSON"),
         (b'[{"text": "Secret"}]', "expected an object"),
         (b'{"remark": "Secret"}', 'no string under "text"'),
-        (b'{"text": "Secret \xc3\xa9\xc3\xa9 \x81"}', "--encoding"),
     ],
 )
 def test_a_bad_line_is_named_and_the_others_are_read(monkeypatch, line, cause):
@@ -115,11 +114,18 @@ def test_other_standard_input_is_one_note(monkeypatch):
     ],
 )
 def test_the_keys_of_json(tmp_path, record, options, note):
-    assert list(read_notes(written(tmp_path / "n.json", record.encode()), **options)) == [note]
+    assert list(read_notes(written(tmp_path / "n.json", record.encode()), keep="all", **options)) == [note]
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("n.txt", "Report\nGout.\nAsthma."), ("n.txt", "a\n\ufeffb"), ("n.xml", "<note>Gout.</note>")]
+    ("name", "text"),
+    [
+        ("n.txt", "Report\nGout.\nAsthma."),
+        ("n.txt", "a\n\ufeffb"),
+        ("n.txt", "1\tGout\n2\tAsthma"),
+        ("n.txt", "MRN|Age\n12345|7\nTest|Value\nNa|140"),
+        ("n.txt", "2019, gout\n2021, asthma"),
+    ],
 )
 def test_a_note_is_not_taken_for_something_else(tmp_path, name, text):
     assert list(read_notes(written(tmp_path / name, text.encode()), text_column="report")) == [Note("n", text)]

@@ -7,8 +7,8 @@ import pytest
 import shallowcode
 from shallowcode import Label, Note, ShallowcodeError
 from shallowcode.formats.claims import read_claims
-from shallowcode.formats.options import Reading
 from shallowcode.hyperbolic.audit import findings
+from shallowcode.notes.options import Reading
 from shallowcode.terminology.concepts import Concept, Terminology
 
 # Each kind of claim has two branches of diagnoses and one of procedures. No claim of the reference has a fourth child.

@@ -16,8 +16,9 @@ from bioc.biocxml.encoder import encode_document
 from lxml import etree
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import parsing
-from shallowcode.formats.columns import meta_of
+from shallowcode.files.faults import parsing
+from shallowcode.files.streams import check_xml
+from shallowcode.files.tables.grid import folded
 from shallowcode.formats.corpora.extras import KEY, extras_of, with_extras
 from shallowcode.formats.corpora.mentions import (
     RELATIONS,
@@ -30,13 +31,12 @@ from shallowcode.formats.corpora.mentions import (
     report_left_out,
     system_named,
     with_attributes,
+    without_respelt,
     words_at,
 )
 from shallowcode.formats.jsonl import parse_json
-from shallowcode.formats.options import Reading
+from shallowcode.notes.columns import meta_of
 from shallowcode.records import MAX_CHARACTERS, Fact, Label, Note
-from shallowcode.streams import check_xml
-from shallowcode.tables.grid import folded
 
 _CODE_KEYS = ("code", "identifier", "conceptid", "concept", "cui", "mesh", "omim", "hpo")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -76,12 +76,12 @@ def _completed(part: dict[str, Any]) -> dict[str, Any]:
     return _EMPTY | given | lists | {"relations": [_EMPTY | {"nodes": []} for _ in given.get("relations", ())]}
 
 
-def bioc_texts(file: IO[bytes], source: Path, reading: Reading) -> Iterator[Note]:
+def bioc_texts(file: IO[bytes], source: Path) -> Iterator[Note]:
     """The documents as notes to code, whatever their annotations."""
     for document in documents_in_xml(file, source):
         try:
             note = _layout(document, source)[0]
-            yield Note(note.id, note.text, meta=meta_of(note.meta, reading))
+            yield Note(note.id, note.text, meta=meta_of(note.meta))
         except ShallowcodeError as error:
             yield Note(str(document.id), "", error=str(error))
 
@@ -133,7 +133,9 @@ def _note(document: Any, source: Path, left_out: Counter[str]) -> Note:
                 facts += [replace(label, spans=spans) for label in labels]
             else:
                 codes += labels
-    note = replace(note, text=counted_text(note.text, mentions), facts=tuple(facts))
+    note = replace(
+        note, text=counted_text(note.text, without_respelt(note.text, mentions, left_out)), facts=tuple(facts)
+    )
     if KEY in document.infons:
         note = with_extras(note, parse_json(document.infons[KEY]), f"{source}, document {note.id}")
     elif codes and not facts:

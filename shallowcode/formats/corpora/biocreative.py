@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
+from shallowcode.files.tables.named import read_table
 from shallowcode.records import Label, Note
-from shallowcode.tables.named import read_table
 
 COLUMNS = {
     "id": ("stringid", "observationid"),

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import read_lines, read_text
+from shallowcode.files.tables.writing import encodable
+from shallowcode.files.text import read_lines, read_text
 from shallowcode.formats.corpora.extras import extras_of, with_extras
 from shallowcode.formats.corpora.mentions import (
     RELATIONS,
@@ -30,7 +31,6 @@ from shallowcode.formats.corpora.mentions import (
 from shallowcode.formats.destination import FileNames
 from shallowcode.formats.jsonl import parse_json
 from shallowcode.records import STATUSES, Fact, Label, Note, Span
-from shallowcode.tables.writing import encodable
 
 log = logging.getLogger(__name__)
 

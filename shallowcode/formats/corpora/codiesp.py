@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import read_lines, read_text
+from shallowcode.files.text import read_lines, read_text
 from shallowcode.records import Label, Note
 
 _ENGLISH, _SPANISH = "text_files_en", "text_files"

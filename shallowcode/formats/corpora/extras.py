@@ -6,7 +6,7 @@ from typing import Any
 from shallowcode.errors import ShallowcodeError
 from shallowcode.formats.corpora.mentions import covering
 from shallowcode.formats.jsonl import note_or_error, record_of
-from shallowcode.formats.options import Reading
+from shallowcode.notes.options import Reading
 from shallowcode.records import Label, Note
 
 KEY = "shallowcode"

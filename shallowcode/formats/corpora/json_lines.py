@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.columns import text_columns
 from shallowcode.formats.corpora.mentions import Mention, counted_text
 from shallowcode.formats.corpora.texts import note_among, texts_for
 from shallowcode.formats.jsonl import note_or_error
-from shallowcode.formats.options import Reading
+from shallowcode.notes.columns import text_columns
+from shallowcode.notes.options import Reading
 from shallowcode.records import Note
 
 

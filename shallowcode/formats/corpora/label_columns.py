@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.columns import called, id_and_text, id_column, text_columns
+from shallowcode.files.tables.grid import Table, folded
+from shallowcode.files.tables.named import places
 from shallowcode.formats.corpora.mentions import ATTRIBUTE_NAMES
-from shallowcode.formats.options import Reading
-from shallowcode.tables.grid import Table, folded
-from shallowcode.tables.named import places
+from shallowcode.notes.columns import called, id_and_text, id_column, text_columns
+from shallowcode.notes.options import Reading
 
 _SURE_STEMS = (
     *("code", "icdcode", "icd10code", "icd10cmcode", "icd9code", "diagnosiscode", "dxcode", "conceptid"),
@@ -70,7 +70,7 @@ def label_columns(table: Table, reading: Reading) -> LabelColumns:
             f"{table.source}: {code_name} or {rivals[0]} could hold the codes; choose one with --codes-column"
         )
     parts = places(names, _SPAN_PARTS)
-    if not (has_spans := "spans" in parts or parts.keys() >= {"start", "end"}):
+    if not (has_spans := has_offsets(names)):
         parts = places(names, _SYSTEM)
     if has_spans and reading.notes and text_name:  # Beside --notes, a span table's text is the mention's.
         parts, text_name = {"words": text_name} | parts, None
@@ -81,6 +81,11 @@ def label_columns(table: Table, reading: Reading) -> LabelColumns:
     used = {id_name, text_name, code_name, *parts.values(), *attributes, *of_result}
     others = [name for name in names if name not in used and not (has_spans and text_columns([name], reading))]
     return LabelColumns(id_name, text_name, code_name, parts, attributes, others, has_spans, bool(of_result))
+
+
+def has_offsets(names: Sequence[str]) -> bool:
+    parts = places(names, _SPAN_PARTS)
+    return "spans" in parts or parts.keys() >= {"start", "end"}
 
 
 def is_free(name: str) -> bool:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TextIO
 
+from shallowcode.files.tables.writing import write_table
 from shallowcode.formats.corpora.label_columns import is_free
 from shallowcode.formats.corpora.mentions import attributes_of, covering, qualified, words_at
 from shallowcode.records import Note, Span
-from shallowcode.tables.writing import write_table
 
 _SPAN_TABLE = {"note_id": str, "start": int, "end": int} | dict.fromkeys(
     ("code", "system", "words", "spans", "sentence", "type", "status", "subject", "historical", "level"), str

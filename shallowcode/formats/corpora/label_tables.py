@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.columns import meta_of
+from shallowcode.files.streams import suffix_of
+from shallowcode.files.tables.grid import Row
+from shallowcode.files.tables.reading import PARQUET, SHEETS, cell_text, tables_in
+from shallowcode.files.tables.writing import restored
 from shallowcode.formats.corpora.label_cells import codes_listed, filled, offset_in, spans_in
 from shallowcode.formats.corpora.label_columns import LabelColumns, label_columns, rating
 from shallowcode.formats.corpora.mentions import (
@@ -22,13 +25,10 @@ from shallowcode.formats.corpora.mentions import (
     with_attributes,
 )
 from shallowcode.formats.corpora.texts import note_among, texts_for
-from shallowcode.formats.note_tables import id_fault, id_in
-from shallowcode.formats.options import Reading
+from shallowcode.notes.columns import meta_of
+from shallowcode.notes.options import Reading
+from shallowcode.notes.rows import id_fault, id_in
 from shallowcode.records import Label, Note, Span
-from shallowcode.streams import suffix_of
-from shallowcode.tables.grid import Row
-from shallowcode.tables.reading import PARQUET, SHEETS, cell_text, tables_in
-from shallowcode.tables.writing import restored
 
 log = logging.getLogger(__name__)
 
@@ -157,5 +157,5 @@ def _note(note_id: str, draft: _Draft, known: dict[str, Note], varying: set[str]
     others = {name: "" if v is None else v for name, v in draft.others.items() if name not in varying}
     lists: dict[str, Any] = {level: tuple(own) for level, own in draft.lists.items()}
     text = note.text if reading.textless else counted_text(note.text, draft.mentions)
-    meta = {**note.meta, **meta_of(others, reading)}
+    meta = {**note.meta, **meta_of(others)}
     return Note(note_id, text, meta=meta, title_end=draft.title_end, **lists)

@@ -12,7 +12,7 @@ from shallowcode.formats.corpora.mentions import Mention, counted_text, covering
 from shallowcode.formats.corpora.texts import note_among, texts_for
 from shallowcode.formats.destination import FileNames
 from shallowcode.formats.jsonl import validated
-from shallowcode.formats.options import Reading
+from shallowcode.notes.options import Reading
 from shallowcode.records import Label, Note
 
 _SYSTEMS = {"icd10cm": "ICD-10-CM", "icd10pcs": "ICD-10-PCS", "icd9cm": "ICD-9-CM", "icd9proc": "ICD-9-PCS"}

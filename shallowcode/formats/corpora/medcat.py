@@ -22,7 +22,7 @@ from shallowcode.formats.corpora.mentions import (
 )
 from shallowcode.formats.corpora.texts import note_among, texts_for
 from shallowcode.formats.jsonl import validated
-from shallowcode.formats.options import Reading
+from shallowcode.notes.options import Reading
 from shallowcode.records import Label, Note
 
 log = logging.getLogger(__name__)
@@ -108,8 +108,8 @@ def _label(own: _Annotation, left_out: Counter[str]) -> Label:
     return with_attributes(label, ((name, task.value) for name, task in tasks.items()), left_out)
 
 
-def write_medcat(notes: Iterable[Note], file: TextIO) -> None:
-    """One project. A split mention becomes the stretch that covers it."""
+def write_medcat(notes: Iterable[Note], file: TextIO, user: str | None) -> None:
+    """One project. A split mention becomes the stretch that covers it. An upload needs `user` to exist there."""
     documents = [
         {
             "id": number,
@@ -117,7 +117,9 @@ def write_medcat(notes: Iterable[Note], file: TextIO) -> None:
             "text": note.text,
             "last_modified": "",
             "annotations": [
-                _annotation(at, label, note.text) for at, label in enumerate(note.facts or ()) if label.spans
+                _annotation(at, label, note.text, user or KEY)
+                for at, label in enumerate(note.facts or ())
+                if label.spans
             ],
             "relations": [],
             KEY: extras_of(note),
@@ -128,7 +130,7 @@ def write_medcat(notes: Iterable[Note], file: TextIO) -> None:
     json.dump({"projects": [project]}, file, default=str)
 
 
-def _annotation(number: int, label: Label, text: str) -> dict[str, Any]:
+def _annotation(number: int, label: Label, text: str, user: str) -> dict[str, Any]:
     start, end = covering(label.spans)
     tasks = {
         "Presence": label.status and _PRESENCE.get(label.status, label.status.title()),
@@ -136,7 +138,7 @@ def _annotation(number: int, label: Label, text: str) -> dict[str, Any]:
         "Time": "Past" if label.historical else "Recent",
     }
     return {
-        **{"id": number, "user": KEY, "cui": label.code, "value": text[start:end], "start": start, "end": end},
+        **{"id": number, "user": user, "cui": label.code, "value": text[start:end], "start": start, "end": end},
         **dict.fromkeys(("validated", "correct"), True),
         **dict.fromkeys(("deleted", "alternative", "killed", "irrelevant", "manually_created"), False),
         "acc": 1.0,

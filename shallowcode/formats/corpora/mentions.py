@@ -8,10 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rapidfuzz.fuzz import ratio
+
 from shallowcode.errors import ShallowcodeError
+from shallowcode.files.tables.grid import folded
 from shallowcode.formats.names import ALL_TYPES
-from shallowcode.records import STATUSES, Label, Span
-from shallowcode.tables.grid import folded
+from shallowcode.notes.markup.plain import plain_note
+from shallowcode.records import STATUSES, Label, Note, Span
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +27,7 @@ _SYSTEMS = {name: name for name in ("icd10cm", "icd10pcs", "icd9cm", "icd9proc",
 }
 # In these, the prefix is a part of the code.
 _OWN_PREFIXES = ("hp", "mesh", "omim", "doid", "mondo", "orpha", "ncit", "efo", "mp", "go", "chebi", "uberon")
+_ALIKE = 70
 _NO_SYSTEM = "Code"
 _NO_CODE = ("", "-", "-1", "None")
 
@@ -127,7 +131,10 @@ def letters(words: str) -> str:
 
 
 def counted_text(text: str, mentions: Sequence[Mention]) -> str:
-    """The text as the offsets count it. Copying a file can change its line ends, or drop a byte-order mark."""
+    """The text as the offsets count it. Copying a file can change its line ends, or drop a byte-order mark.
+
+    The results of `code` count a note without its markup.
+    """
 
     def misfits(own: str) -> tuple[int, int]:
         wrong = sum(not _fits(own, mention) for mention in mentions)
@@ -138,7 +145,8 @@ def counted_text(text: str, mentions: Sequence[Mention]) -> str:
     if (faults := misfits(text)) == (0, 0) or (exact and not faults[0]):
         return text
     unix = text.replace("\r\n", "\n")
-    best = min((text, unix, unix.replace("\n", "\r\n"), f"\ufeff{text}") if faults[0] else (text, unix), key=misfits)
+    others = (unix.replace("\n", "\r\n"), f"\ufeff{text}", plain_note(Note("", text)).text) if faults[0] else ()
+    best = min((text, unix, *others), key=misfits)
     for mention in mentions:
         if not _fits(best, mention):
             offsets = ",".join(f"{start}-{end}" for start, end in mention.spans)
@@ -150,6 +158,17 @@ def counted_text(text: str, mentions: Sequence[Mention]) -> str:
             "%s: the offsets seem to count other line ends than the note has, and are read so", mentions[0].where
         )
     return best
+
+
+def without_respelt(text: str, mentions: Sequence[Mention], left_out: Counter[str]) -> list[Mention]:
+    """PubTator spells a mention's words in ASCII ("b thalassemia"), so those that lie on other letters go unchecked."""
+    checked = []
+    for mention in mentions:
+        shown = words_at(text, mention.spans)
+        respelt = not shown.isascii() and not _fits(text, mention) and ratio(shown, mention.words or "") >= _ALIKE
+        left_out["spellings of mentions that differ from their text"] += respelt
+        checked.append(mention._replace(words=shown) if respelt else mention)
+    return checked
 
 
 def _fits(text: str, mention: Mention) -> bool:

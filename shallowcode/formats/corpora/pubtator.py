@@ -10,11 +10,13 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.formats.corpora.mentions import (
     RELATIONS,
     UNCODED,
+    Mention,
     codes_in,
     covering,
     is_kept,
     letters,
     report_left_out,
+    without_respelt,
 )
 from shallowcode.records import Label, Note, Span
 
@@ -46,7 +48,8 @@ def read_pubtator(path: Path, lines: list[str], types: Collection[str] | None) -
             if not is_kept(kind, types):
                 continue
             span = int(start), int(end)
-            if span[1] <= len(text) and letters(text[slice(*span)]) != letters(words):
+            (mention,) = without_respelt(text, [Mention([span], words, "")], left_out)
+            if span[1] <= len(text) and letters(text[slice(*span)]) != letters(mention.words or ""):
                 raise ShallowcodeError(
                     f"{path}, line {number}: the row's words are not at the offsets {start}-{end} of document "
                     f"{note_id}; offsets count the characters of the title, one space and the abstract"
@@ -76,7 +79,7 @@ def _documents(path: Path, lines: list[str], left_out: Counter[str]) -> list[_Do
             )
         elif note_id in place and len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal():
             documents[place[note_id]].rows.append((number, [*cells, ""][1:6]))
-        elif note_id in place and len(cells) >= 4 and cells[1][:1].isalpha():
+        elif note_id in place and len(cells) >= 3 and cells[1][:1].isalpha():
             left_out[RELATIONS] += 1
         elif line.strip():
             raise ShallowcodeError(

@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import lines_in, naming
+from shallowcode.files.faults import naming
+from shallowcode.files.streams import HEAD_BYTES, opened, seekable, suffix_of, whole_text
+from shallowcode.files.tables.named import has_header
+from shallowcode.files.tables.reading import DELIMITED, PARQUET, SHEETS
+from shallowcode.files.text import lines_in
 from shallowcode.formats.corpora import biocreative
 from shallowcode.formats.corpora.bioc import documents_in_json, documents_in_xml, is_bioc_json, read_bioc
 from shallowcode.formats.corpora.brat import read_brat
@@ -20,19 +24,19 @@ from shallowcode.formats.corpora.mdace import is_mdace, read_mdace
 from shallowcode.formats.corpora.medcat import read_medcat
 from shallowcode.formats.corpora.mentions import is_kept
 from shallowcode.formats.corpora.pubtator import PASSAGE, read_pubtator
-from shallowcode.formats.jsonl import parse_json, read_json, read_jsonl
+from shallowcode.formats.jsonl import labelled_notes, parse_json, records_in, records_on
 from shallowcode.formats.names import JSON_LINES
-from shallowcode.formats.options import Reading
+from shallowcode.notes.columns import with_kept_columns
+from shallowcode.notes.options import Reading
 from shallowcode.records import Note
-from shallowcode.streams import opened, seekable, suffix_of, whole_text
-from shallowcode.tables.named import has_header
-from shallowcode.tables.reading import DELIMITED, PARQUET, SHEETS
 
 log = logging.getLogger(__name__)
 
 # A folder is read for the first of these kinds that it holds.
 _IN_FOLDERS = ((".jsonl", ".ndjson"), (".json", ".xml"), (".pubtator", *DELIMITED, *SHEETS, *PARQUET))
 _BIOC_XML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!DOCTYPE )?collection\b")
+# FHIR, HL7 v2 and RTF hold no labels.
+_NOTES_ALONE = re.compile(r'[\s[]*(\{\s*"resourceType"|\{\\rtf|MSH\W\^)')
 
 
 class NoCorpusError(ShallowcodeError):
@@ -43,6 +47,8 @@ def read_labelled(path: Path, reading: Reading) -> list[Note]:
     notes = [_of_types(note, reading) for note in read_unchecked(path, reading)]
     if not notes:
         raise NoCorpusError(f"{path}: the corpus is empty")
+    if reading.keep is not None:
+        notes = [with_kept_columns(note, reading.keep) for note in notes]
     if reading.textless:  # Offsets have no text to lie in.
         notes = [
             replace(n, facts=n.facts and tuple(replace(f, spans=(), sentence=None) for f in n.facts)) for n in notes
@@ -112,24 +118,28 @@ def _read_file(path: Path, reading: Reading) -> list[Note] | None:
         return _read_xml(path)
     if suffix in (*SHEETS, *PARQUET):
         return read_label_tables(path, reading)
-    return None if suffix in (".docx", ".pdf") else _read_text(path, reading)
+    return None if suffix in (".docx", ".pdf", ".zip", ".rtf") else _read_text(path, reading)
 
 
-def _read_xml(path: Path) -> list[Note]:
+def _read_xml(path: Path) -> list[Note] | None:
     with opened(path) as file:
+        if b"urn:hl7-org:v3" in file.peek(HEAD_BYTES):
+            return None
         return read_bioc(documents_in_xml(seekable(file), path), path)
 
 
 def _read_text(path: Path, reading: Reading) -> list[Note] | None:
     text = whole_text(path, reading.encoding)
     lines = lines_in(text)
+    if _NOTES_ALONE.match(text):
+        return None
     if isinstance(value := parse_json(text), dict | list):
         items = value if isinstance(value, list) else [value]
         records = [(f"{path}, item {number}", item) for number, item in enumerate(items, 1)]
-        return _read_other_json(records, path, reading) or list(read_json(value, path, reading, labels=True))
+        return _read_other_json(records, path, reading) or labelled_notes(records_in(value, path), reading)
     if suffix_of(path) in JSON_LINES or text.lstrip()[:1] in ("{", ""):
         records = [(f"{path}, line {at}", parse_json(line)) for at, line in enumerate(lines, 1) if line.strip()]
-        return _read_other_json(records, path, reading) or list(read_jsonl(lines, path, reading, labels=True))
+        return _read_other_json(records, path, reading) or labelled_notes(records_on(lines, path), reading)
     if _BIOC_XML.match(text):
         return _read_xml(path)
     if has_header(lines, biocreative.COLUMNS, biocreative.REQUIRED):

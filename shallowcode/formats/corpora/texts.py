@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Mapping
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.options import Reading
+from shallowcode.notes.options import Reading
 from shallowcode.records import Note
 
 log = logging.getLogger(__name__)

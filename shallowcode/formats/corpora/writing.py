@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import TextIO
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import replacing
+from shallowcode.files.output import replacing
+from shallowcode.files.streams import suffix_of
 from shallowcode.formats.corpora.bioc import bioc_document, write_bioc
 from shallowcode.formats.corpora.brat import brat_note, write_brat
 from shallowcode.formats.corpora.label_rows import write_codes_table, write_span_table
@@ -21,9 +22,8 @@ from shallowcode.formats.corpora.reading import read_unchecked
 from shallowcode.formats.destination import format_of, new_file, new_folder
 from shallowcode.formats.jsonl import write_jsonl
 from shallowcode.formats.names import ALL_TYPES, CORPUS_FOLDERS, TABLE_ENDINGS
-from shallowcode.formats.options import Reading
+from shallowcode.notes.options import Reading
 from shallowcode.records import Note
-from shallowcode.streams import suffix_of
 
 # Formats in which the id joins a label to its note, and what an id cannot have there.
 _ODD_IN_CELLS = re.compile(r"\A\Z|\A\s|\s\Z|[\0\ufeff\ud800-\udfff]")
@@ -35,7 +35,7 @@ _ODD_IN_IDS = {
 }
 
 
-def write_corpus(notes: Sequence[Note], out: Path, form: str) -> dict[str, int]:
+def write_corpus(notes: Sequence[Note], out: Path, form: str, *, user: str | None = None) -> dict[str, int]:
     """Return the losses. What cannot be read back does not replace `out`."""
     if out == Path("-") or (out.exists() and not out.is_file() and not out.is_dir()):
         raise ShallowcodeError(f"{out}: name a file for --out, as it is read back to see what it holds")
@@ -49,9 +49,9 @@ def write_corpus(notes: Sequence[Note], out: Path, form: str) -> dict[str, int]:
         # Under a name by which the reader knows the format, whatever the user calls it.
         trial = Path(scratch) / f"corpus.{kind}{'.gz' * (out.suffix.lower() == '.gz')}"
         with new_file(trial) as file:
-            _write_file(named, file, form, kind)
+            _write_file(named, file, form, kind, user)
         lost = losses(notes, _read_back(named, trial, form))
-        trial.rename(draft)
+        trial.replace(draft)
     return lost
 
 
@@ -86,13 +86,15 @@ def _write_folder(notes: Sequence[Note], folder: Path, form: str) -> None:
         write_mdace(notes, folder)
 
 
-def _write_file(notes: Sequence[Note], file: TextIO, form: str, kind: str) -> None:
+def _write_file(notes: Sequence[Note], file: TextIO, form: str, kind: str, user: str | None) -> None:
     if form == "bioc":
         write_bioc((bioc_document(note, as_json=kind == "json") for note in notes), file, as_json=kind == "json")
     elif form in ("spans", "codes"):
         {"spans": write_span_table, "codes": write_codes_table}[form](notes, file, kind)
+    elif form == "medcat":
+        write_medcat(notes, file, user)
     else:
-        {"jsonl": write_jsonl, "pubtator": write_pubtator, "medcat": write_medcat}[form](notes, file)
+        {"jsonl": write_jsonl, "pubtator": write_pubtator}[form](notes, file)
 
 
 def _read_back(notes: Sequence[Note], written: Path, form: str) -> list[Note]:

@@ -7,9 +7,10 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import parsing, read_lines
-from shallowcode.tables.named import read_table
-from shallowcode.tables.reading import cell_text
+from shallowcode.files.faults import parsing
+from shallowcode.files.tables.named import read_table
+from shallowcode.files.tables.reading import cell_text
+from shallowcode.files.text import read_lines
 
 SHARES = {"train": 0.75, "dev": 0.1, "test": 0.15}
 

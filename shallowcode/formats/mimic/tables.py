@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shallowcode.errors import ShallowcodeError
+from shallowcode.files.streams import without_suffix
+from shallowcode.files.tables.named import read_table
 from shallowcode.records import Label
-from shallowcode.streams import without_suffix
-from shallowcode.tables.named import read_table
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, PCS
 from shallowcode.terminology.icd9 import dotted
 from shallowcode.terminology.icd10cm import SYSTEM as ICD10

@@ -10,14 +10,13 @@ from urllib.parse import quote
 # R4B changed none of the resources that are used here, and the library has no plain R4.
 from fhir.resources.R4B.bundle import BundleEntry
 
-from shallowcode.records import Code, CodedNote, Evidence, Fact
-from shallowcode.tables.grid import folded
-from shallowcode.tables.reading import cell_text
+from shallowcode.files.tables.reading import cell_text
+from shallowcode.notes.columns import value_for
+from shallowcode.records import Code, CodedNote, Evidence, Fact, ModelInfo
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, INPATIENT_SYSTEMS, PROCEDURE
 from shallowcode.terminology.releases.fhir import ADDRESSES
 
 _SYSTEMS = ADDRESSES | {ICD9_PROCEDURES: ADDRESSES[ICD9]}
-_PATIENT_COLUMNS = ("patientid", "subjectid", "personid", "mrn", "patid")
 _VERIFICATION = {"present": "unconfirmed", "possible": "provisional", "absent": "refuted"}
 _PROCEDURE_STATUS = {"present": "completed", "possible": "unknown", "absent": "not-done", "planned": "preparation"}
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "urn:shallowcode")
@@ -77,8 +76,7 @@ def _resources(note: CodedNote, number: int) -> Iterator[tuple[str, Resource]]:
         issue = {"severity": "error", "code": "processing", "diagnostics": _string(f"Note {note.id}: {note.error}")}
         yield document, {"resourceType": "OperationOutcome", "issue": [issue]}
         return
-    meta = {folded(key): cell_text(value).strip() for key, value in note.meta.items()}
-    known = next((meta[name] for name in _PATIENT_COLUMNS if meta.get(name)), None)
+    known = cell_text(value_for("patient", note.meta)).strip()
     patient = _url("patient", known or document)
     yield patient, {"resourceType": "Patient"} | ({"identifier": [{"value": _string(known)}]} if known else {})
     yield (
@@ -92,7 +90,7 @@ def _resources(note: CodedNote, number: int) -> Iterator[tuple[str, Resource]]:
         },
     )
     for at, statement in enumerate(_statements(note)):
-        if resource := _resource(statement, {"reference": patient}, {"reference": document}):
+        if resource := _resource(statement, {"reference": patient}, {"reference": document}, note.model):
             yield _url(document, at), resource
 
 
@@ -114,18 +112,20 @@ def _statement(facts: Sequence[Fact]) -> _Statement:
     return _Statement(best, facts, best.status, best.subject, all(f.historical for f in facts), best.type == PROCEDURE)
 
 
-def _resource(own: _Statement, patient: Resource, document: Resource) -> Resource | None:
+def _resource(own: _Statement, patient: Resource, document: Resource, model: ModelInfo) -> Resource | None:
     """None for what R4 cannot say without asserting it: a hypothetical fact, or one that a relative may not have."""
     system = _SYSTEMS.get(own.concept.system, f"urn:shallowcode:{quote(own.concept.system)}")
-    concept: Resource = {
-        "coding": [{"system": system, "code": _string(own.concept.code), "display": _string(own.concept.name)}]
-    }
+    version = {"version": _string(release)} if (release := model.terminologies.get(own.concept.system)) else {}
+    coding = {"system": system, **version, "code": _string(own.concept.code), "display": _string(own.concept.name)}
+    concept: Resource = {"coding": [coding]}
     concept |= {"text": _string(own.mentions[0].text)} if own.mentions else {}
     offsets = "; ".join(",".join(f"{start}-{end}" for start, end in mention.spans) for mention in own.mentions)
     kind = "Suggested code" if isinstance(own.concept, Code) else "Mention"
     remark = [
         {"text": f"{kind}{' of the past' * own.historical}, score {own.concept.score:.2f}, at characters {offsets}"}
     ]
+    flags = own.concept.flags if isinstance(own.concept, Code) else ()
+    remark += [{"text": _string(f"{flag.kind}: {flag.message}")} for flag in flags]
     if own.subject == "family":
         relative = {"status": "partial", "patient": patient, "relationship": _term("v3-RoleCode", "FAMMEMB")}
         history = {"reasonReference": [document], "condition": [{"code": concept}], "note": remark}
@@ -140,6 +140,9 @@ def _resource(own: _Statement, patient: Resource, document: Resource) -> Resourc
         "resourceType": "Condition",
         "verificationStatus": _term("condition-ver-status", _VERIFICATION[own.status]),
     }
+    if own.status != "absent":  # "History of hypertension" is still coded as present, and so is active.
+        is_past = own.historical and isinstance(own.concept, Fact)
+        condition["clinicalStatus"] = _term("condition-clinical", "inactive" if is_past else "active")
     category = (
         {"category": [_term("condition-category", "encounter-diagnosis")]} if isinstance(own.concept, Code) else {}
     )

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from shallowcode.files.streams import suffix_of
 from shallowcode.formats.results.result import Result, as_labelled
-from shallowcode.streams import suffix_of
 
 if TYPE_CHECKING:
     from shallowcode.formats.results.report import Screen

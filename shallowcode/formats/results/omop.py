@@ -9,23 +9,25 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from shallowcode.errors import ShallowcodeError
+from shallowcode.files.tables.writing import Int32, write_table
 from shallowcode.formats.results.result import Result
 from shallowcode.records import Fact
-from shallowcode.tables.writing import write_table
 from shallowcode.terminology.releases import athena
 from shallowcode.terminology.releases.download import download_at
 
 log = logging.getLogger(__name__)
 
-_COLUMNS = {
-    **{"note_nlp_id": int, "note_id": int, "section_concept_id": int},
+_COLUMNS: dict[str, type] = {
+    **dict.fromkeys(("note_nlp_id", "note_id", "section_concept_id"), Int32),
     **dict.fromkeys(("snippet", "offset", "lexical_variant"), str),
-    **{"note_nlp_concept_id": int, "note_nlp_source_concept_id": int},
-    **dict.fromkeys(("nlp_system", "nlp_date", "nlp_datetime", "term_exists", "term_temporal", "term_modifiers"), str),
+    **dict.fromkeys(("note_nlp_concept_id", "note_nlp_source_concept_id"), Int32),
+    **{"nlp_system": str, "nlp_date": datetime.date, "nlp_datetime": datetime.datetime},
+    **dict.fromkeys(("term_exists", "term_temporal", "term_modifiers"), str),
 }
 # One less than the model's limits, for the apostrophe that keeps a cell from being a formula.
 _TEXT, _MODIFIERS = 249, 1999
-_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
+_INTEGER = re.compile(r"0|[1-9][0-9]*")
+_LARGEST_INTEGER = 2**31 - 1
 
 
 class ConceptIds(NamedTuple):
@@ -80,20 +82,32 @@ def omop_rows(result: Result) -> NoteRows:
     ]
 
 
-def write_omop(notes: Iterable[NoteRows], file: TextIO, kind: str, concepts: Concepts, day: datetime.date) -> None:
-    write_table(file, kind, _COLUMNS, _numbered(notes, concepts, day))
+def write_omop(
+    notes: Iterable[NoteRows], file: TextIO, kind: str, concepts: Concepts, day: datetime.date, first_id: int
+) -> None:
+    write_table(file, kind, _COLUMNS, _numbered(notes, concepts, day, first_id))
 
 
-def _numbered(notes: Iterable[NoteRows], concepts: Concepts, day: datetime.date) -> Iterator[dict[str, Any]]:
+def _numbered(
+    notes: Iterable[NoteRows], concepts: Concepts, day: datetime.date, first_id: int
+) -> Iterator[dict[str, Any]]:
     """An id that is no integer becomes a negative one, which joins to no real note by accident."""
-    when, numbers, stand_ins = {"nlp_date": f"{day}", "nlp_datetime": f"{day} 00:00:00"}, count(1), 0
+    when = {"nlp_date": day, "nlp_datetime": datetime.datetime.combine(day, datetime.time())}
+    numbers, stand_ins = count(first_id), 0
     for note_id, rows in notes:
         stand_ins += not (is_integer := bool(_INTEGER.fullmatch(note_id)))
+        if is_integer and (len(note_id) > 10 or int(note_id) > _LARGEST_INTEGER):
+            raise ShallowcodeError(
+                f"note {note_id}: OMOP's note_id is an integer up to {_LARGEST_INTEGER:,}; "
+                "name the column with your NOTE table's ids with --id-column"
+            )
         for row in rows:
+            if (number := next(numbers)) > _LARGEST_INTEGER:
+                raise ShallowcodeError(f"OMOP's note_nlp_id is an integer up to {_LARGEST_INTEGER:,}; lower --first-id")
             ids = concepts.get((row["system"], row["code"]), ConceptIds())
             if row["system"] == athena.SYSTEM and row["code"].isdecimal():
                 ids = ConceptIds(int(row["code"]), int(row["code"]))
-            keys = {"note_nlp_id": next(numbers), "note_id": int(note_id) if is_integer else -stand_ins}
+            keys = {"note_nlp_id": number, "note_id": int(note_id) if is_integer else -stand_ins}
             yield row | when | keys | {"note_nlp_concept_id": ids.standard, "note_nlp_source_concept_id": ids.source}
     if stand_ins:
         log.warning(

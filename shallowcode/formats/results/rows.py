@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
 
+from shallowcode.files.tables.grid import folded
+from shallowcode.files.tables.writing import write_table
 from shallowcode.formats.corpora.label_rows import place_cells
 from shallowcode.records import CodedNote
-from shallowcode.tables.grid import folded
-from shallowcode.tables.writing import write_table
 
 _CONCEPT: dict[str, type] = {"id": str, "code": str, "system": str, "name": str, "score": float}
 _COLUMNS: dict[str, dict[str, type]] = {

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from shallowcode.formats.destination import format_of, new_file, new_folder
 from shallowcode.formats.names import TABLE_ENDINGS
@@ -14,9 +14,14 @@ from shallowcode.formats.results.layout import Layout
 Batches = Iterable[Iterable[Any]]
 
 
-def write_pieces(
-    batches: Batches, out: Path | None, layout: Layout, *, vocabulary: Path | None, day: datetime.date
-) -> None:
+class OmopOptions(NamedTuple):
+    """An Athena download for the concept ids, and the first row's `note_nlp_id`."""
+
+    vocabulary: Path | None = None
+    first_id: int = 1
+
+
+def write_pieces(batches: Batches, out: Path | None, layout: Layout, *, omop: OmopOptions, day: datetime.date) -> None:
     """`day` is for the formats that carry a date."""
     if layout.form == "brat" and out:
         from shallowcode.formats.corpora.brat import write_brat
@@ -38,8 +43,8 @@ def write_pieces(
         elif layout.form == "omop":
             from shallowcode.formats.results.omop import read_vocabulary, write_omop
 
-            concepts = read_vocabulary(vocabulary) if vocabulary else {}
-            write_omop(pieces, file, (out and format_of(out, TABLE_ENDINGS)) or "csv", concepts, day)
+            concepts = read_vocabulary(omop.vocabulary) if omop.vocabulary else {}
+            write_omop(pieces, file, (out and format_of(out, TABLE_ENDINGS)) or "csv", concepts, day, omop.first_id)
         elif layout.form == "fhir":
             from shallowcode.formats.results.fhir import write_fhir
 

@@ -29,7 +29,7 @@ def read_hcpcs(download: Download) -> Terminology:
     file = download.one(_HCPCS_FILE) or download.members[0]
     names: dict[str, str] = {}
     retired = {}
-    for number, line in file.lines(latin=True):
+    for number, line in file.lines():
         if not _HCPCS_ROW.match(line):
             if names and line.strip("\x1a"):  # Disclaimers come first, and a DOS end-of-file mark last.
                 raise file.fault(number, _HCPCS_EXPECTED)
@@ -70,7 +70,7 @@ def cpt_lists(download: Download) -> list[Member]:
 def read_cpt(download: Download) -> Terminology:
     download.takes("CPT", ())
     file, concepts = cpt_lists(download)[0], []
-    for number, line in file.lines(latin=True):
+    for number, line in file.lines():
         if found := _CPT_ROW.fullmatch(line.strip()):
             concepts.append(_procedure(found[1], "cpt", found[2]))
         elif concepts:  # The copyright notice comes first.

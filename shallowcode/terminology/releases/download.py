@@ -17,8 +17,9 @@ from xml.etree.ElementTree import Element
 from defusedxml import ElementTree
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import HEAD_BYTES, encoding_of, has_undecoded_bytes, naming, parsing
-from shallowcode.streams import buffered, check_expansion, check_xml, text_lines, unpacker
+from shallowcode.files.faults import naming, parsing
+from shallowcode.files.streams import buffered, check_expansion, check_xml, unpacker
+from shallowcode.files.text import text_lines
 from shallowcode.terminology.options import parted
 
 log = logging.getLogger(__name__)
@@ -47,21 +48,13 @@ class Member(NamedTuple):
         with self.opened() as file:
             return file.read(4000).decode(errors="replace").replace("\0", "")
 
-    def lines(self, *, latin: bool = False) -> Iterator[tuple[int, str]]:
-        """Those that are not empty, numbered and without their ends. `latin` if the publisher uses Windows-1252."""
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Those that are not empty, numbered and without their ends."""
         number, line = 0, "\n"
         with self.opened() as file:
-            encoding = encoding_of(file.peek(HEAD_BYTES), None if latin else self.label)
-            for number, line in enumerate(text_lines(file, self.label, encoding), 1):
-                if line.isspace():
-                    continue
-                if not line.isascii():
-                    if has_undecoded_bytes(line) and not latin:
-                        raise self.fault(number, "text in one encoding throughout")
-                    if has_undecoded_bytes(line):  # Its first accent may come long after the file's head.
-                        line = line.encode(errors="surrogateescape").decode("cp1252", "replace")
-                    line = line.replace("\xa0", " ")
-                yield number, line.rstrip("\r\n")
+            for number, line in enumerate(text_lines(file, self.label), 1):
+                if not line.isspace():
+                    yield number, line.replace("\xa0", " ").rstrip("\r\n")
         if not line.endswith(("\n", "\r", "\x1a")):  # The only sign of a cut within a row's last cell.
             log.warning("%s", self.fault(number, "a line end"))
 

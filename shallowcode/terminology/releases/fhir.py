@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import decode, parsing
+from shallowcode.files.faults import parsing
+from shallowcode.files.text import decode
 from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, PROCEDURE, Concept, Terminology
 from shallowcode.terminology.releases import snomed
 from shallowcode.terminology.releases.download import Download, Member

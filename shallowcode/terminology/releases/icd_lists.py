@@ -21,7 +21,7 @@ Listed = dict[str, tuple[str, bool]]
 
 def order_file(file: Member) -> Listed:
     found = {}
-    for number, line in file.lines(latin=True):
+    for number, line in file.lines():
         if not (row := _ORDER_ROW.fullmatch(line.rstrip())):
             raise file.fault(number, "a code in columns 7-13, 0 or 1 in column 15, and a title from column 78")
         found[row[1]] = row[3], row[2] == "1"
@@ -30,7 +30,7 @@ def order_file(file: Member) -> Listed:
 
 def codes_file(file: Member) -> Listed:
     found = {}
-    for number, line in file.lines(latin=True):
+    for number, line in file.lines():
         if not (row := _CODE_ROW.fullmatch(line.strip())) or _ORDER_ROW.match(line):
             raise file.fault(number, "a code without its dot, a space and a title")
         found[row[1]] = row[2], True
@@ -39,7 +39,7 @@ def codes_file(file: Member) -> Listed:
 
 def deleted_in(file: Member) -> dict[str, list[str]]:
     """The codes that an addendum deletes, each with the billable ones that it adds below it."""
-    rows = [row.groups() for _, line in file.lines(latin=True) if (row := _ADDENDUM.match(line))]
+    rows = [row.groups() for _, line in file.lines() if (row := _ADDENDUM.match(line))]
     added = [code for action, billable, code in rows if action == "Add" and billable != "0"]
     return {
         code: [new for new in added if new.startswith(code) and new != code]

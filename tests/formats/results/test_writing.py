@@ -13,14 +13,14 @@ import pyarrow.parquet
 import pytest
 from fhirclient.models.bundle import Bundle
 
-from shallowcode import Code, CodedNote, Evidence, Fact, Note, ShallowcodeError
+from shallowcode import Code, CodedNote, Evidence, Fact, Flag, Note, ShallowcodeError
 from shallowcode.formats.results.layout import layout_for, piece_of
 from shallowcode.formats.results.result import Result
-from shallowcode.formats.results.writing import write_pieces
+from shallowcode.formats.results.writing import OmopOptions, write_pieces
 from shallowcode.records import ModelInfo
 
 TEXT = "🙂 Pain in knee and hip. <script>x</script>"
-MODEL = ModelInfo(name="m", version="1", terminologies={})
+MODEL = ModelInfo(name="m", version="1", terminologies={"icd10cm": "2026-04"})
 CONCEPT = {"code": "M25.559", "system": "icd10cm", "name": "Hip pain", "score": 0.9}
 WORDS = {"spans": ((2, 9), (19, 22)), "text": "Pain in hip"}
 FACT = Fact(**CONCEPT, **WORDS, type="disorder", sentence=(2, 23), section=None)
@@ -37,10 +37,10 @@ EMPTY, FAILED = result("empty", facts=(), codes=()), result("bad", facts=(), cod
 
 @pytest.fixture
 def write(tmp_path):
-    def write(name, form, *results, rows="codes", vocabulary=None):
+    def write(name, form, *results, rows="codes", vocabulary=None, first_id=1):
         layout = layout_for(tmp_path / name, form, rows)
         pieces = [piece_of(own, number, layout) for number, own in enumerate(results)]
-        write_pieces([pieces], tmp_path / name, layout, vocabulary=vocabulary, day=date(2026, 4, 1))
+        write_pieces([pieces], tmp_path / name, layout, omop=OmopOptions(vocabulary, first_id), day=date(2026, 4, 1))
         return tmp_path / name
 
     return write
@@ -114,7 +114,10 @@ def test_fhir_links_codes_to_their_note_and_one_patient(write):
     assert condition["subject"] == other["subject"] == {"reference": patient["url"]}
     assert condition["evidence"] == [{"code": [{"text": "Pain in hip"}], "detail": [{"reference": document["url"]}]}]
     coding = {"system": "http://hl7.org/fhir/sid/icd-10-cm", "code": "M25.559", "display": "Hip pain"}
-    assert condition["code"]["coding"] == [coding] and outcome["issue"][0]["diagnostics"] == "Note bad: line 3: broken"
+    assert (
+        condition["code"]["coding"] == [coding | {"version": "2026-04"}]
+        and outcome["issue"][0]["diagnostics"] == "Note bad: line 3: broken"
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,6 +139,27 @@ def test_fhir_asserts_no_more_than_the_note(write, change, said):
 
     found = resources(write("r", "fhir", result(facts=(replace(FACT, **change),), codes=())))[2:]
     assert [f"{own['resourceType']} {status(own)}" for own in found] == said
+
+
+def test_fhir_says_what_is_past_and_what_is_still_to_ask(write):
+    code = replace(CODE, flags=(Flag(kind="question", message="Which side?"),))
+    facts = FACT, replace(FACT, code="J18.9", historical=True)
+    coded, past = resources(write("r", "fhir", result(facts=facts, codes=(code,))))[2:]
+    assert [own["clinicalStatus"]["coding"][0]["code"] for own in (coded, past)] == ["active", "inactive"]
+    assert {"text": "question: Which side?"} in coded["note"]
+
+
+def test_omop_has_the_types_of_the_model_and_starts_where_it_is_told(write):
+    table = pyarrow.parquet.read_table(write("r.parquet", "omop", result("2147483647"), result("1"), first_id=500))
+    assert table["note_nlp_id"].to_pylist() == [500, 501] and table["nlp_date"][0].as_py() == date(2026, 4, 1)
+    assert [str(table.schema.field(name).type) for name in ("note_id", "nlp_datetime")] == ["int32", "timestamp[us]"]
+
+
+@pytest.mark.parametrize(("note_id", "first_id"), [("2147483648", 1), ("9" * 30, 1), ("1", 2**31)])
+def test_omop_refuses_a_number_that_its_integer_cannot_hold(write, tmp_path, note_id, first_id):
+    with pytest.raises(ShallowcodeError, match="is an integer up to 2,147,483,647"):
+        write("r.csv", "omop", result(note_id), first_id=first_id)
+    assert not list(tmp_path.iterdir())
 
 
 def test_omop_has_the_columns_of_the_model(write):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from shallowcode import ShallowcodeError, streams
+from shallowcode import ShallowcodeError
+from shallowcode.files import streams
 from shallowcode.terminology.options import parted
 from shallowcode.terminology.sources import read_sources
 

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shallowcode import ShallowcodeError, read_notes
+from shallowcode.files.tables.writing import defused, restored, write_table
 from shallowcode.formats.destination import new_file
-from shallowcode.tables.writing import defused, restored, write_table
 
-AWKWARD = ["=1+1", "@x", " -a", "#N/A.", "a\r\nb\fc\0", "_x000D_", '"a", b;\tc', "007", "🙂"]
+AWKWARD = ["=1+1", "@x", " -a", "#N/A.", "a\r\nb\fc\0", '"a", b;\tc', "007", "🙂", "<r><t>x</t></r>"]
 
 
 def written(path, texts):

@@ -13,14 +13,14 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import HEAD_BYTES, decode, encoding_of, naming, parsing
-from shallowcode.records import MAX_CHARACTERS
+from shallowcode.files.faults import naming, parsing
+from shallowcode.files.text import decode
 
 # A compressed file is refused once it passes both. Notes shrink about 5 times, and tables of copied notes 50 times.
 MOST_EXPANDED_BYTES = 100_000_000
 MOST_EXPANSION = 200
-# Of a line, or of a table's row: a note at its limit with every character escaped, and room for other columns.
-MOST_RECORD_CHARACTERS = 16 * MAX_CHARACTERS
+# How much of a file's beginning `peek` shows, which tells its kind.
+HEAD_BYTES = 1_000_000
 
 
 def suffix_of(path: Path) -> str:
@@ -46,7 +46,7 @@ class _Raw(io.RawIOBase):
 
 
 def buffered(read: Callable[[int], bytes]) -> io.BufferedReader:
-    """A stream in which `peek` shows as much as decides the encoding."""
+    """A stream in which `peek` shows `HEAD_BYTES`."""
     return io.BufferedReader(_Raw(read), HEAD_BYTES)
 
 
@@ -88,7 +88,7 @@ def unpacker(file: IO[bytes], path: Path) -> Callable[[int], bytes]:
     return read
 
 
-def check_expansion(expanded: int, packed: int, source: Path) -> None:
+def check_expansion(expanded: int, packed: int, source: Path | str) -> None:
     if expanded > max(MOST_EXPANDED_BYTES, MOST_EXPANSION * packed):
         raise ShallowcodeError(
             f"{source}: expands past the limit of {MOST_EXPANDED_BYTES // 10**6} MB and {MOST_EXPANSION} times its size"
@@ -104,26 +104,7 @@ def whole_text(path: Path, encoding: str | None = None) -> str:
         return decode(file.read(), path, encoding)
 
 
-def text_lines(file: io.BufferedReader, source: Path, encoding: str | None) -> Iterator[str]:
-    """Lines with their ends. Bytes that do not decode are escaped, so that they spoil their own record alone."""
-    encoding = encoding or encoding_of(file.peek(HEAD_BYTES), source)
-    text = io.TextIOWrapper(file, encoding, "surrogateescape", newline="")
-    number = 0
-    try:
-        while line := text.readline(MOST_RECORD_CHARACTERS):
-            number += 1
-            if len(line) == MOST_RECORD_CHARACTERS:
-                raise ShallowcodeError(
-                    f"{source}, line {number}: longer than the limit of {MOST_RECORD_CHARACTERS:,} characters; "
-                    "the rest of the file is not read"
-                )
-            yield line.removeprefix("\ufeff") if number == 1 else line
-    finally:
-        if not file.closed:
-            text.detach()
-
-
-def check_xml(file: IO[bytes], source: Path) -> None:
+def check_xml(file: IO[bytes], source: Path | str) -> None:
     """Refuse XML that declares entities, which it can only do before its first element."""
     try:
         next(iterparse(file, events=("start",)))
@@ -131,7 +112,7 @@ def check_xml(file: IO[bytes], source: Path) -> None:
         raise ShallowcodeError(f"{source}: its XML declares entities, which are refused") from None
 
 
-def check_office_file(file: IO[bytes], source: Path, what: str) -> None:
+def check_office_file(file: IO[bytes], source: Path | str, what: str) -> None:
     """Word and Excel files are zip archives of XML. `zipfile` reads no member past its declared size."""
     with parsing(source, what), zipfile.ZipFile(file) as archive:
         members = archive.infolist()

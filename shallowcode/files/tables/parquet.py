@@ -8,9 +8,9 @@ from typing import IO, Any
 import pyarrow.parquet
 from pydantic_core import to_jsonable_python
 
-from shallowcode.files import parsing
-from shallowcode.streams import check_expansion, without_suffix
-from shallowcode.tables.grid import Rating, Row, Table
+from shallowcode.files.faults import parsing
+from shallowcode.files.streams import check_expansion, without_suffix
+from shallowcode.files.tables.grid import Rating, Row, Table
 
 _WHAT = "a Parquet file"
 _BATCH_ROWS = 256

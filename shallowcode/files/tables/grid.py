@@ -5,19 +5,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from shallowcode.errors import ShallowcodeError
+
 HEADER_WITHIN = 20
+
+_LONGEST_NAME = 64
 
 # How well some cells would serve as the header. 0 is not at all, and below 1 they may as well be a title or data.
 Rating = Callable[[Sequence[str]], float]
 
 
 class Row(NamedTuple):
-    """`cells` lacks the columns that a short line does not reach. With an `error`, they are a best guess."""
+    """`cells` lacks the columns that a short line does not reach. With an `error`, they are a best guess.
+
+    `may_go_on` marks a line of text whose last cell has no quotes, so that a line break in it would end the row.
+    """
 
     where: str
     number: int
     cells: dict[str, Any]
     error: str | None = None
+    may_go_on: bool = False
 
 
 class Table(NamedTuple):
@@ -90,4 +98,19 @@ def by_name(names: Sequence[str], cells: Sequence[str]) -> dict[str, Any]:
 
 def is_filler(cells: Sequence[str], header: Sequence[str]) -> bool:
     """An empty row, or the header once more."""
-    return not width_of(cells) or list(cells) == list(header)
+    return not width_of(cells) or (len(cells) == len(header) and all(map(_is_same_name, cells, header)))
+
+
+def _is_same_name(cell: str, name: str) -> bool:
+    return len(cell) <= len(name) + 2 and cell.strip().lower() == name.strip().lower()
+
+
+def refuse_second_header(cells: Sequence[str], header: Sequence[str], rate: Rating, where: str) -> None:
+    """Tables that were pasted together may have other columns, or the same in another order."""
+    if all(len(cell) <= _LONGEST_NAME and not cell[:1].isdigit() for cell in cells) and width_of(cells) > 1:
+        shared = {folded(cell) for cell in cells} & {folded(name) for name in header} - {""}
+        if len(shared) > 1 or rate(cells) >= max(2, rate(header)):
+            raise ShallowcodeError(
+                f"{where}: a second header, with other columns than the first; the rows below it are not read. "
+                "Save each table as a file of its own"
+            )

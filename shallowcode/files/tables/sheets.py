@@ -16,9 +16,9 @@ import xlrd
 from openpyxl.utils.escape import unescape
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import parsing
-from shallowcode.streams import check_office_file, without_suffix
-from shallowcode.tables.grid import (
+from shallowcode.files.faults import parsing
+from shallowcode.files.streams import check_office_file, without_suffix
+from shallowcode.files.tables.grid import (
     HEADER_WITHIN,
     Rating,
     Rounded,
@@ -28,6 +28,7 @@ from shallowcode.tables.grid import (
     by_name,
     is_filler,
     names_in,
+    refuse_second_header,
     unnamed,
 )
 
@@ -54,16 +55,19 @@ def sheet_tables(file: IO[bytes], source: Path, rate: Rating, sheet: str | None,
         if len(grids) > 1:
             label, stem = f"{label}, sheet {name}", f"{stem}:{name}"
         if (at := best_header(head, rate)) is not None:
-            yield Table(label, stem, names_in(head[at]), _rows(chain(head[at + 1 :], grid), label, head[at], at + 2))
+            yield Table(
+                label, stem, names_in(head[at]), _rows(chain(head[at + 1 :], grid), label, head[at], rate, at + 2)
+            )
         elif len(grids) > 1 and any(map(any, head)):
             log.warning("%s: skipped, as it has no header with the columns needed", label)
 
 
-def _rows(grid: _Grid, label: str, header: list[str], first: int) -> Iterator[Row]:
+def _rows(grid: _Grid, label: str, header: list[str], rate: Rating, first: int) -> Iterator[Row]:
     names = names_in(header)
     with parsing(label, _WHAT):
         for number, cells in enumerate(grid, first):
             if not is_filler(cells, header):
+                refuse_second_header(cells, header, rate, f"{label}, row {number}")
                 beyond = map(unnamed, range(len(names) + 1, len(cells) + 1))
                 yield Row(f"{label}, row {number}", number, by_name([*names, *beyond], cells + [""] * len(names)))
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files import naming
-from shallowcode.tables.delimited import header_in
-from shallowcode.tables.grid import Rating, folded
-from shallowcode.tables.reading import cell_text, tables_in
+from shallowcode.files.faults import naming
+from shallowcode.files.tables.delimited import header_in
+from shallowcode.files.tables.grid import Rating, folded
+from shallowcode.files.tables.reading import cell_text, tables_in
 
 # Each column's names, best first. Case, spaces and punctuation do not count.
 Columns = Mapping[str, Sequence[str]]

@@ -1,0 +1,1 @@
+"""Opening files, their tables, and atomic private output."""

@@ -1,0 +1,1 @@
+"""Notes to code, with a reader for each kind of file."""

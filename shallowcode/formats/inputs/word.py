@@ -1,0 +1,134 @@
+"""A Word file as it shows, with tracked changes accepted."""
+
+from typing import IO, Any
+
+from docx.opc.package import OpcPackage
+from docx.oxml import parse_xml
+
+from shallowcode.errors import ShallowcodeError
+from shallowcode.files.faults import parsing
+from shallowcode.files.streams import check_office_file
+from shallowcode.notes.markup.page import BULLET, TICKED, UNTICKED, Page
+
+_WORD = "a Word file"
+_MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Properties, tracked deletions, and the second copy that Word keeps of a text box.
+_UNSEEN = ("pPr", "rPr", "sdtPr", "del", "moveFrom", "Fallback")
+_HIDING = ("strike", "dstrike", "vanish")
+# Boxes in the fonts Wingdings and Wingdings 2, by the low byte of their code.
+_SYMBOLS = {
+    "Wingdings": dict.fromkeys(("FE", "FD", "78", "FC", "FB"), TICKED)
+    | dict.fromkeys(("A8", "6F", "71", "72"), UNTICKED),
+    "Wingdings 2": dict.fromkeys(("52", "53", "54", "51", "50"), TICKED) | dict.fromkeys(("A3", "2A"), UNTICKED),
+}
+
+
+def word_text(file: IO[bytes], source: str) -> str:
+    """Each distinct page header, then the body.
+
+    Parts are found by their content type and elements by their local name, which Strict Open XML leaves the same.
+    """
+    check_office_file(file, source, _WORD)
+    with parsing(source, _WORD):
+        parts = list(OpcPackage.open(file).iter_parts())
+
+        def roots(ending: str) -> list[Any]:
+            return [parse_xml(part.blob) for part in parts if part.content_type.endswith(ending)]
+
+        (document,) = roots(".main+xml")
+        styles = {_value(own, "styleId"): own for root in roots(".styles+xml") for own in root.iterfind("{*}style")}
+        *headers, body = (_Reader(source, styles).text_of(root) for root in (*roots(".header+xml"), document))
+    if document.find(".//{*}altChunk") is not None:
+        raise ShallowcodeError(f"{source}: holds embedded HTML or RTF; open it in Word and save it again")
+    if not body.strip() and any(document.find(f".//{{*}}{tag}") is not None for tag in ("drawing", "pict")):
+        raise ShallowcodeError(f"{source}: holds pictures and no text, as a scan does; run OCR on it first")
+    return "\n\n".join([*filter(None, dict.fromkeys(headers)), body])
+
+
+def _value(element: Any, name: str = "val") -> str | None:
+    """An attribute in any namespace."""
+    attributes = () if element is None else element.items()
+    return next((value for key, value in attributes if key.rpartition("}")[2] == name), None)
+
+
+def _is_on(element: Any) -> bool:
+    return element is not None and _value(element) not in ("0", "false", "off")
+
+
+class _Reader:
+    """python-docx's own `paragraphs` leaves out tracked insertions, form fields and text boxes."""
+
+    def __init__(self, source: str, styles: dict[str | None, Any]) -> None:
+        self._page, self._styles = Page(source), styles
+
+    def text_of(self, root: Any) -> str:
+        self._read_children(root)
+        return self._page.text()
+
+    def _read_children(self, element: Any) -> None:
+        for child in element:
+            tag = str(child.tag).rpartition("}")[2]
+            if tag not in _UNSEEN and not self._is_hidden(child, tag):
+                self._read(child, tag)
+
+    def _read(self, element: Any, tag: str) -> None:
+        page = self._page
+        if tag == "t":
+            page.write(element.text or "")
+        elif tag in _MARKS:
+            page.write(_MARKS[tag])
+        elif tag == "sym":
+            page.write(
+                _SYMBOLS.get(_value(element, "font") or "", {}).get((_value(element, "char") or "")[-2:].upper(), "")
+            )
+        elif tag == "ffData":
+            page.write(_answer(element))
+        elif tag == "tr":
+            page.open_row()
+            self._read_children(element)
+            page.close_row()
+        elif tag == "tc":
+            page.open_cell()
+            self._read_children(element)
+            page.close_cell()
+        else:
+            if tag == "txbxContent":
+                page.end_line()
+            if tag == "p" and element.find("{*}pPr/{*}numPr") is not None:
+                page.write(BULLET)
+            self._read_children(element)
+            page.write("\n" if tag == "p" else "")
+
+    def _is_hidden(self, element: Any, tag: str) -> bool:
+        if tag == "tr":
+            return element.find("{*}trPr/{*}del") is not None
+        if tag == "sdt":  # An unanswered field shows its prompt.
+            return _is_on(element.find("{*}sdtPr/{*}showingPlcHdr"))
+        if tag != "r":
+            return False
+        paragraph = next(element.iterancestors("{*}p"), element)
+        names = _value(element.find("{*}rPr/{*}rStyle")), _value(paragraph.find("{*}pPr/{*}pStyle"))
+        holders = [element, *(style for name in names for style in self._lineage(name))]
+        for effect in _HIDING:
+            settings = (holder.find(f"{{*}}rPr/{{*}}{effect}") for holder in holders)
+            if _is_on(next((own for own in settings if own is not None), None)):
+                return True
+        return False
+
+    def _lineage(self, name: str | None) -> list[Any]:
+        """A style, and those that it is based on."""
+        found: list[Any] = []
+        while name and (style := self._styles.get(name)) is not None and style not in found:
+            found.append(style)
+            name = _value(style.find("{*}basedOn"))
+        return found
+
+
+def _answer(field: Any) -> str:
+    """What a check box or a drop-down list of Word's older forms shows."""
+    if (box := field.find("{*}checkBox")) is not None:
+        state = box.find("{*}checked")
+        return TICKED if _is_on(box.find("{*}default") if state is None else state) else UNTICKED
+    entries = [_value(entry) or "" for entry in field.iterfind("{*}ddList/{*}listEntry")]
+    chosen = int(_value(field.find("{*}ddList/{*}result")) or _value(field.find("{*}ddList/{*}default")) or 0)
+    return entries[chosen] if chosen < len(entries) else ""

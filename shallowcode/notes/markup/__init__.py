@@ -1,0 +1,1 @@
+"""HTML, RTF and escapes as the plain text that they show."""

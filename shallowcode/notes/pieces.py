@@ -1,0 +1,109 @@
+"""Notes that a database stores in several rows, as in `NOTE_ID, LINE, NOTE_TEXT`."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+from operator import itemgetter
+
+from shallowcode.errors import ShallowcodeError
+from shallowcode.files.scratch import scratch_database
+from shallowcode.files.tables.reading import cell_text
+from shallowcode.files.text import MOST_RECORD_CHARACTERS
+from shallowcode.notes.columns import value_for
+from shallowcode.records import Note
+
+log = logging.getLogger(__name__)
+
+# A piece of this length is no line of a report, but as much of it as the column holds.
+_LONGER_THAN_A_LINE = 200
+_MOST_NAMED = 5
+
+
+def whole_notes(pieces: Iterable[Note], line: str, source: str) -> Iterator[Note]:
+    """One note for each id, in the order of their first rows. Rows come in any order, so all are read first."""
+    schema = "CREATE TABLE pieces (id TEXT, piece TEXT); CREATE INDEX by_id ON pieces (id)"
+    with scratch_database(schema) as database:
+        rows = ((json.dumps(own.id), json.dumps([own.text, own.meta, own.error], default=str)) for own in pieces)
+        database.executemany("INSERT INTO pieces VALUES (?, ?)", rows)
+        ordered = database.execute(
+            "SELECT id, piece FROM (SELECT id, min(rowid) AS first FROM pieces GROUP BY id ORDER BY first) "
+            "CROSS JOIN pieces USING (id) ORDER BY first"
+        )
+        for note_id, group in groupby(ordered, itemgetter(0)):
+            stored = (json.loads(piece) for _, piece in group)
+            own = (Note(json.loads(note_id), text, meta=meta, error=error) for text, meta, error in stored)
+            yield whole_note(own, line, source)
+
+
+def whole_note(pieces: Iterable[Note], line: str, source: str) -> Note:
+    """From the pieces that share an id. If one is broken the note fails, since a shortened note would mislead."""
+    texts: dict[float, str] = {}
+    meta: dict[str, object] = {}
+    patients, size, note_id = set(), 0, ""
+    try:
+        for piece in pieces:
+            note_id, where = piece.id, f"{source}: note {piece.id}"
+            if piece.error:
+                raise ShallowcodeError(piece.error)
+            if texts.setdefault(_number(piece.meta.get(line), line, where), piece.text) != piece.text:
+                raise ShallowcodeError(f"{where} has two texts for one {line}; name a finer id with --id-column")
+            if (size := size + len(piece.text)) > MOST_RECORD_CHARACTERS:
+                raise ShallowcodeError(f"{where} is above the limit of {MOST_RECORD_CHARACTERS:,} characters")
+            patients.add(cell_text(value_for("patient", piece.meta)))
+            meta |= {name: value for name, value in piece.meta.items() if meta.get(name) in (None, "")}
+        if len(patients - {""}) > 1:
+            raise ShallowcodeError(f"{where} has rows of several patients; name a finer id with --id-column")
+    except ShallowcodeError as error:
+        return Note(note_id, "", error=str(error))
+    meta.pop(line, None)
+    return Note(note_id, joined([texts[number] for number in sorted(texts)]), meta=meta, assembled=len(texts) > 1)
+
+
+def _number(cell: object, line: str, where: str) -> float:
+    """A note of one row often has no number."""
+    text = cell_text(cell).strip() or "0"
+    if not text.replace(".", "", 1).isdecimal():
+        raise ShallowcodeError(f"{where}: its {line} is no number; if that column does not number its rows, rename it")
+    return float(text)
+
+
+def joined(pieces: Sequence[str]) -> str:
+    """Some systems cut a note at a fixed width, even inside a word; some between words; and some at each line."""
+    cut = pieces[:-1]
+    width = max(map(len, pieces))
+    is_padded = 2 * sum(piece.endswith("   ") for piece in cut) > len(cut) and len(set(map(len, cut))) == 1
+    full = sum(len(piece) == width for piece in cut)
+    is_round = width % 50 == 0 or (width + 1).bit_count() == 1 or width.bit_count() == 1
+    is_fixed = width >= 50 and (is_round or full >= 3) and all(len(piece) >= width - 2 for piece in cut)
+    text = [pieces[0]]
+    for before, after in pairwise(pieces):
+        is_spaced = before[-1:].isspace() or after[:1].isspace()
+        if is_padded:
+            text[-1], gap = before.rstrip(), "\n"
+        elif before.endswith(("\n", "\r")) or (is_fixed and len(before) == width):
+            gap = ""
+        elif is_fixed or "\n" in before or (len(before) > _LONGER_THAN_A_LINE and not before.rstrip().endswith(".")):
+            gap = "" if is_spaced else " "
+        else:
+            gap = "\n"
+        text += [gap, after]
+    return "".join(text)
+
+
+def reporting_repeats(notes: Iterable[Note]) -> Iterator[Note]:
+    """The notes, with a warning for those whose id came before."""
+    repeated = 0
+    with scratch_database("CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID") as database:
+        for note in notes:
+            if not database.execute("INSERT OR IGNORE INTO ids VALUES (?)", [json.dumps(note.id)]).rowcount:
+                repeated += 1
+                if repeated <= _MOST_NAMED:
+                    log.warning(
+                        "The id %s is repeated, and each is coded as a note of its own. If they are pieces of one "
+                        "note, number them in a column LINE.",
+                        note.id,
+                    )
+            yield note
+    if repeated > _MOST_NAMED:
+        log.warning("In all, %s notes have the id of an earlier one.", f"{repeated:,}")
