@@ -108,11 +108,14 @@ def _labels(table: Table, row: Row, column: str, parts: dict[str, str]) -> list[
 
 
 def _rating(names: Sequence[str], reading: Reading) -> float:
-    """The results of `code` are a corpus, and so is a table of spans, or one column of codes beside a text."""
+    """The results of `code` are a corpus, and so are spans, or one column of codes beside a text.
+
+    Beside a claim's id or numbered columns of codes, a start and an end are dates.
+    """
     given, columns = set(map(folded, names)), _columns(names, reading)
     if "evidencespans" in given or not columns:
         return 0
-    if has_offsets(names) and not places(names, _IDS):  # A claim's start and end are dates.
+    if has_offsets(names) and not places(names, _IDS) and sum(folded(name)[-1:].isdigit() for name in columns) < 2:
         return 0
     if text_columns(names, reading) and len(columns) == 1 and not places(names, _IDS):
         return 0
