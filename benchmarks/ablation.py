@@ -9,8 +9,8 @@ import shallowcode
 from benchmarks.data import f1_with_interval, parser_for, print_header, print_row, scratch, split_off
 from scripts.build_default_model import SETTINGS, build
 from scripts.own_notes import own_notes
-from shallowcode.model.store import load_model, save_model
-from shallowcode.selection.selector import Selector
+from shallowcode.problems.selector import Selector
+from shallowcode.store.models import load_model, save_model
 from shallowcode.text.assertion import Assertion, Assertions
 
 _assertion_of = Assertions.of

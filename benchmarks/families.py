@@ -6,14 +6,14 @@ from pathlib import Path
 import shallowcode
 from benchmarks.data import parser_for, percent, print_header, print_row, scratch
 from scripts.own_notes import own_notes
-from shallowcode.classify.table import FAMILIES
-from shallowcode.classify.threshold import choose_threshold
-from shallowcode.model.fitting import fit_classifiers
-from shallowcode.model.folds import Prepared, Workshop, quality
-from shallowcode.model.labels import labels_of
-from shallowcode.model.settings import Settings
-from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.facts.retrieval.recipe import recipe_for
+from shallowcode.facts.settings import Settings
+from shallowcode.learn.table import FAMILIES
+from shallowcode.learn.threshold import choose_threshold
 from shallowcode.terminology.sources import read_sources
+from shallowcode.training.fitting import fit_classifiers
+from shallowcode.training.folds import Prepared, Trainer, quality
+from shallowcode.training.labels import labels_of
 
 
 def measure(notes: list[shallowcode.Note], kb: Path | str, pipeline: str) -> dict[str, str]:
@@ -24,8 +24,8 @@ def measure(notes: list[shallowcode.Note], kb: Path | str, pipeline: str) -> dic
         name = f"{'Without' if family in settings.families else 'With'} `{family}`"
         variants[name] = replace(settings, families=tuple({*settings.families} ^ {family}))
     with scratch() as folder:
-        workshop = Workshop(terminology, recipe, settings, folder)
-        prepared = workshop.prepare(workshop.in_folds(labels_of(notes, terminology)), [])
+        trainer = Trainer(terminology, recipe, settings, folder)
+        prepared = trainer.prepare(trainer.in_folds(labels_of(notes, terminology)), [])
         base = _f1(prepared, settings)
         changes = {name: f"{100 * (_f1(prepared, variant) - base):+.1f}" for name, variant in variants.items()}
     return {"Defaults": percent(base)} | changes

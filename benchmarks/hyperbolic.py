@@ -11,10 +11,10 @@ import numpy as np
 
 import shallowcode
 from benchmarks.data import print_header, print_row, scratch
-from shallowcode.arrays import owners
 from shallowcode.hyperbolic.graph import closure_of
 from shallowcode.hyperbolic.metrics import measure
 from shallowcode.hyperbolic.vectors import read_vectors
+from shallowcode.learn.arrays import owners
 from shallowcode.terminology.sources import read_sources
 
 SEEDS = (0, 1, 2)

@@ -9,7 +9,7 @@ from typing import Any
 
 import shallowcode
 from benchmarks.data import parser_for, print_header, print_row, scratch
-from shallowcode.text.sentences import paragraphs, sentences
+from shallowcode.text.document import Document
 
 SIZES = (500, 5000)
 _SENTENCES = 9  # As many as an abstract has.
@@ -17,7 +17,7 @@ _SENTENCES = 9  # As many as an abstract has.
 
 def recombined(notes: Sequence[shallowcode.Note], count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
     """Corpus lines whose sentences, with their span labels, are drawn from all of the notes."""
-    pool = [(n, *own) for n in notes for paragraph in paragraphs(n.text) for own in sentences(n.text, paragraph)]
+    pool = [(note, *sentence) for note in notes for sentence in Document(note.text).sentence_spans]
     chance = random.Random(seed)
     for number in range(count):
         text, facts = "", []

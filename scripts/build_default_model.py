@@ -12,16 +12,16 @@ from pathlib import Path
 
 from scripts.own_notes import own_notes, training_notes
 from shallowcode import Note, read_corpus
-from shallowcode.model.folds import Workshop
-from shallowcode.model.labels import labels_of
-from shallowcode.model.manifest import Card
-from shallowcode.model.settings import Settings
-from shallowcode.model.store import DEFAULT_MODEL, save_model
-from shallowcode.model.training import train_model
+from shallowcode.facts.retrieval.recipe import Recipe, recipe_for
+from shallowcode.facts.settings import Settings
 from shallowcode.resources import DATA
-from shallowcode.retrieval.recipe import Recipe, recipe_for
+from shallowcode.store.manifest import Card
+from shallowcode.store.models import DEFAULT_MODEL, save_model
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sources import read_sources
+from shallowcode.training.folds import Trainer
+from shallowcode.training.labels import labels_of
+from shallowcode.training.new_model import train_model
 
 # No phrase of CodiEsp may enter the index, so its wording is not learned.
 SETTINGS = Settings(learn_wording=False, procedure_wording=False, rounds=2, guidelines=True)
@@ -38,7 +38,7 @@ def as_facts(note: Note) -> Note:
 def build(
     out: Path, notes: Sequence[Note], codiesp: Sequence[Note], *, lexicon: bool = True, settings: Settings = SETTINGS
 ) -> None:
-    recipe = replace(recipe_for([DEFAULT_MODEL]), lexicon=lexicon)
+    recipe = replace(recipe_for([DEFAULT_MODEL]), lexicon=lexicon, equivalents=lexicon)
     terminology = read_sources(recipe.sources, lexicon=lexicon)
     own, sources = training_notes(notes, terminology)
     sources.append(f"{len(codiesp)} English cases of CodiEsp's train split (Miranda-Escalada et al., 2020; CC BY 4.0)")
@@ -54,7 +54,7 @@ def train_built_in(
         for own in labels_of(notes, parts[0])
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        model, scores, _ = train_model(Workshop(*parts, Path(scratch)), labels, [])
+        model, scores, _ = train_model(Trainer(*parts, Path(scratch)), labels, [])
         card = Card(
             name=name,
             trained_on=tuple(sources),

@@ -12,13 +12,13 @@ from pathlib import Path
 from scripts.build_default_model import SETTINGS, train_built_in
 from scripts.own_notes import diagnoses_only, is_procedure, own_notes, training_notes
 from shallowcode import Label, Note
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.resources import DATA
-from shallowcode.retrieval.recipe import recipe_for
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES
 from shallowcode.terminology.icd9 import Equivalents
 from shallowcode.terminology.packages import package_data
 from shallowcode.terminology.sources import read_sources
-from shallowcode.text.tokens import content_stems
+from shallowcode.text.names import content_stems
 
 NAME = "icd9"
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 
 from shallowcode import Label, Note
+from shallowcode.codesets.icd10cm.tables import history_code
 from shallowcode.evaluation.items import fragments
-from shallowcode.selection.guidelines.tables import history_code
 from shallowcode.terminology import icd10pcs
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sides import sides

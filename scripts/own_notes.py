@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from scripts.drawn_notes import drawn_notes, drawn_procedures
 from shallowcode import Fact, Label, Note
+from shallowcode.codesets.icd import IcdGuidelines
 from shallowcode.formats.marked import read_marked
+from shallowcode.problems.proposals import case_of
 from shallowcode.resources import DATA
-from shallowcode.selection.guidelines.layer import Guidelines
-from shallowcode.selection.proposals import reading_of
 from shallowcode.terminology.concepts import Terminology
+from shallowcode.text.document import Document
 
 
 def is_procedure(label: Label) -> bool:
@@ -37,7 +38,7 @@ def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[lis
     sentences, notes = (
         [_first_encounters(note, terminology) for note in own] for own in (own_notes("sentences"), notes)
     )
-    guidelines = Guidelines(terminology)
+    guidelines = IcdGuidelines(terminology)
     drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology) + drawn_procedures()
     return [_billed(note, terminology, guidelines) for note in (*sentences, *drawn, *notes)], [
         f"{len(sentences)} model-written, model-labelled sentences (kb/sentences)",
@@ -60,16 +61,16 @@ def _first_encounters(note: Note, terminology: Terminology) -> Note:
     return replace(note, facts=tuple(map(first, note.facts or ())))
 
 
-def _billed(note: Note, terminology: Terminology, guidelines: Guidelines) -> Note:
+def _billed(note: Note, terminology: Terminology, guidelines: IcdGuidelines) -> Note:
     """A lone sentence has no assessment to choose from, so all that the guidelines allow is its codes.
 
     The same goes for an inpatient's procedures.
     """
-    reading = reading_of(note, [_fact(note, label, terminology) for label in note.facts or ()])
-    proposals = [replace(proposal, score=1.0) for proposal in guidelines.propose(reading)]
-    allowed = [Label(code=own.code) for own in guidelines.settle(reading, proposals, 1.0)]
+    case = case_of(note, Document(note.text), [_fact(note, label, terminology) for label in note.facts or ()])
+    proposals = [replace(proposal, score=1.0) for proposal in guidelines.propose(case)]
+    allowed = [Label(code=own.code) for own in guidelines.settle(case, proposals, 1.0)]
     diagnoses = [label for label in allowed if not is_procedure(label)] if note.codes is None else note.codes
-    return replace(note, codes=(*diagnoses, *filter(is_procedure, allowed if reading.setting == "inpatient" else ())))
+    return replace(note, codes=(*diagnoses, *filter(is_procedure, allowed if case.setting == "inpatient" else ())))
 
 
 def _fact(note: Note, label: Label, terminology: Terminology) -> Fact:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from shallowcode.api.reviewing import add_to_review, retrain_review, serve_review
     from shallowcode.api.spark import code_dataframe
     from shallowcode.api.training import train
-    from shallowcode.model.coder import Coder
+    from shallowcode.coder.coder import Coder
 
 __all__ = [
     "Code",

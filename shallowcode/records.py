@@ -8,6 +8,8 @@ Span = tuple[int, int]
 
 MAX_CHARACTERS = 2_000_000
 SETTINGS = ("outpatient", "inpatient")
+KINDS = ("office", "consult", "emergency", "discharge", "operative", "radiology", "other")
+SUBJECTS = ("patient", "family", "other")
 STATUSES = ("present", "absent", "possible", "hypothetical", "planned")
 
 

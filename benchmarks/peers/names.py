@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import shallowcode
 from benchmarks.data import Data
 from benchmarks.peers.lines import Record
-from shallowcode.model.store import load_model, locate
-from shallowcode.retrieval.catalogue import LEXICON, TITLE
+from shallowcode.facts.retrieval.catalogue import LEXICON, TITLE
+from shallowcode.store.models import load_model, locate
 from shallowcode.terminology.concepts import Concept
 from shallowcode.terminology.medic import read_medic
 

@@ -9,6 +9,7 @@ from shallowcode.api.concepts import Sources
 from shallowcode.api.reading import Corpus, CorpusOptions, corpus_reading, parts_of, read_corpus, texts_named
 from shallowcode.deep.codes import built_in_for
 from shallowcode.errors import ShallowcodeError
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.files.tables.writing import KINDS, write_table
 from shallowcode.formats.claims import read_claims
 from shallowcode.formats.corpora.reading import NoCorpusError, read_labelled
@@ -17,7 +18,6 @@ from shallowcode.hyperbolic.audit import findings
 from shallowcode.hyperbolic.recipe import METHODS
 from shallowcode.notes.options import Reading
 from shallowcode.records import Label, Note, whole_labels
-from shallowcode.retrieval.recipe import recipe_for
 from shallowcode.review.project import is_database
 from shallowcode.terminology.options import parted
 from shallowcode.terminology.sources import read_sources

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from shallowcode.api.concepts import Sources
+from shallowcode.coder.model import Model
+from shallowcode.facts.retrieval.catalogue import build_catalogue
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.files.scratch import scratch_folder
-from shallowcode.model.manifest import Card, read_manifest
-from shallowcode.model.model import Model
-from shallowcode.model.store import DEFAULT_MODEL, check_destination, load_labels, load_scorers, locate, save_model
-from shallowcode.model.training import guideline_choices
-from shallowcode.retrieval.catalogue import build_catalogue
-from shallowcode.retrieval.index import Index
-from shallowcode.retrieval.recipe import recipe_for
-from shallowcode.selection.selector import Selector
+from shallowcode.problems.selector import Selector
+from shallowcode.store.manifest import Card, read_manifest
+from shallowcode.store.models import DEFAULT_MODEL, check_destination, load_labels, load_scorers, locate, save_model
 from shallowcode.terminology.sources import read_sources
+from shallowcode.training.new_model import guideline_choices
 
 log = logging.getLogger(__name__)
 

@@ -10,14 +10,14 @@ from typing import Any, Unpack
 from shallowcode.api.loading import checked
 from shallowcode.api.reading import Corpus, CorpusOptions, gather, parts_of, texts_named
 from shallowcode.api.trial import run_apart
+from shallowcode.coder.coder import Options
 from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.comparison import Comparison
 from shallowcode.evaluation.comparison_page import write_page
 from shallowcode.formats.destination import check_out, new_file
-from shallowcode.model.coder import Options
-from shallowcode.model.manifest import kind_of
-from shallowcode.model.store import locate
 from shallowcode.records import Note
+from shallowcode.store.manifest import kind_of
+from shallowcode.store.models import locate
 from shallowcode.terminology.retirement import report_retired
 
 log = logging.getLogger(__name__)

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from shallowcode.coder.lookup import concept_info
 from shallowcode.errors import ShallowcodeError
-from shallowcode.model.cache import cached_index
-from shallowcode.model.lookup import concept_info
-from shallowcode.model.store import DEFAULT_MODEL, load_model, locate
+from shallowcode.facts.retrieval.catalogue import MAX_WORDS
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.retrieval.lucene import Searcher
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.records import ConceptInfo
-from shallowcode.retrieval.catalogue import MAX_WORDS
-from shallowcode.retrieval.index import Index
-from shallowcode.retrieval.lucene import Searcher
-from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.store.cache import cached_index
+from shallowcode.store.models import DEFAULT_MODEL, load_model, locate
 from shallowcode.terminology.retirement import why_unknown
 from shallowcode.terminology.sources import read_sources
-from shallowcode.text.tokens import content_words
+from shallowcode.text.names import content_words
 
 Sources = str | Path | Sequence[str | Path]
 

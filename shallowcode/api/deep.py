@@ -8,16 +8,16 @@ from typing import Any, Unpack
 from shallowcode.api.concepts import Sources
 from shallowcode.api.loading import checked
 from shallowcode.api.reading import Corpus, CorpusOptions, gather
+from shallowcode.coder.coder import Options, refusal
 from shallowcode.deep.codes import PREFIXES, Speller, built_in_for, targets_of
 from shallowcode.deep.manifest import NOTICE, DeepManifest, text_digest
 from shallowcode.deep.recipe import Recipe
 from shallowcode.errors import ShallowcodeError
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.hyperbolic.vectors import read_vectors, tangents_for
-from shallowcode.model.coder import Options, refusal
-from shallowcode.model.manifest import Card
-from shallowcode.model.store import check_destination
 from shallowcode.records import Note, whole_labels
-from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.store.manifest import Card
+from shallowcode.store.models import check_destination
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sources import read_sources
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from shallowcode.api.concepts import Sources
 from shallowcode.errors import ShallowcodeError
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.formats.destination import check_out, new_folder
 from shallowcode.hyperbolic.graph import closure_of
 from shallowcode.hyperbolic.metrics import measure
 from shallowcode.hyperbolic.recipe import Recipe
 from shallowcode.hyperbolic.training import fit
 from shallowcode.hyperbolic.vectors import row_names, write_vectors
-from shallowcode.retrieval.recipe import recipe_for
 from shallowcode.terminology.options import parted
 from shallowcode.terminology.sources import read_sources
 

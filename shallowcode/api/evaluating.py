@@ -6,15 +6,15 @@ from typing import Any, Unpack
 
 from shallowcode.api.loading import checked, open_model
 from shallowcode.api.reading import Corpus, CorpusOptions, gather
+from shallowcode.coder.coder import Options, refusal
 from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.items import Pair, Spelling
 from shallowcode.evaluation.mistakes import commonest_mistakes
 from shallowcode.evaluation.note_level import rankings_of
 from shallowcode.evaluation.stages import stage_tables
 from shallowcode.evaluation.summary import summary
-from shallowcode.model.coder import Options, refusal
-from shallowcode.model.labels import labels_of, report_unknown
-from shallowcode.model.store import DEFAULT_MODEL
+from shallowcode.store.models import DEFAULT_MODEL
+from shallowcode.training.labels import labels_of, report_unknown
 
 
 def evaluate(

@@ -8,10 +8,10 @@ from typing import Any, Unpack
 from shallowcode.api.concepts import Sources
 from shallowcode.api.reading import Corpus, CorpusOptions
 from shallowcode.api.training import known_labels, notes_at_level
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.layered.model import train_layered_model
-from shallowcode.model.manifest import Card
-from shallowcode.model.store import check_destination
-from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.store.manifest import Card
+from shallowcode.store.models import check_destination
 from shallowcode.terminology.sources import read_sources
 
 log = logging.getLogger(__name__)

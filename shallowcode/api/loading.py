@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from shallowcode.coder.coder import RETRIEVERS, Coder, Engine, Options
+from shallowcode.coder.engine import ShallowEngine
+from shallowcode.coder.model import Model
 from shallowcode.deep.fusion import FUSION, load_second_scorer
 from shallowcode.errors import ShallowcodeError
-from shallowcode.model.coder import RETRIEVERS, Coder, Engine, Options
-from shallowcode.model.engine import ShallowEngine
-from shallowcode.model.manifest import SHALLOW, info_of, kind_of
-from shallowcode.model.model import Model
-from shallowcode.model.store import DEFAULT_MODEL, load_model, locate
 from shallowcode.records import SETTINGS, Label, ModelInfo
+from shallowcode.store.manifest import SHALLOW, info_of, kind_of
+from shallowcode.store.models import DEFAULT_MODEL, load_model, locate
 from shallowcode.terminology.concepts import PCS, Concept, Terminology
 
 

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from shallowcode.api.reading import NoteStream
-from shallowcode.batch.job import Job
+from shallowcode.coder.coder import Coder, Options
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.faults import naming
 from shallowcode.formats.destination import check_out, format_of
 from shallowcode.formats.names import RESULT_ENDINGS, RESULT_FORMATS, ROWS, TABLE_ENDINGS
 from shallowcode.formats.results.layout import Layout, layout_for
 from shallowcode.formats.results.writing import OmopOptions
-from shallowcode.model.coder import Coder, Options
+from shallowcode.jobs.job import Job
 from shallowcode.notes.objects import Given, as_notes
 from shallowcode.notes.options import Reading
 
@@ -100,8 +100,8 @@ def _load(coder: Coder | str | Path, options: LoadOptions) -> Coder:
 
 
 def _check_gives_facts(model: str | Path) -> None:
-    from shallowcode.model.manifest import kind_of
-    from shallowcode.model.store import locate
+    from shallowcode.store.manifest import kind_of
+    from shallowcode.store.models import locate
 
     if kind_of(locate(model)) == "deep":
         raise ShallowcodeError(f"{model}: a deep model gives no facts, which are all that omop and --rows facts hold")

@@ -8,9 +8,6 @@ from typing import Any
 
 from shallowcode.api.training import train
 from shallowcode.errors import ShallowcodeError
-from shallowcode.model.labels import report_unknown
-from shallowcode.model.manifest import read_manifest
-from shallowcode.model.store import DEFAULT_MODEL, locate
 from shallowcode.notes.objects import Given, as_notes
 from shallowcode.review import retraining
 from shallowcode.review.corpus import labelled_notes
@@ -18,6 +15,9 @@ from shallowcode.review.models import choose_model, current_suggester
 from shallowcode.review.project import Project
 from shallowcode.review.ranking import rank
 from shallowcode.review.suggesting import Suggester, add_notes, refresh
+from shallowcode.store.manifest import read_manifest
+from shallowcode.store.models import DEFAULT_MODEL, locate
+from shallowcode.training.labels import report_unknown
 
 log = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from weakref import WeakKeyDictionary
 
 from shallowcode.api.loading import Opened, checked, open_model
 from shallowcode.api.reading import reading_with
-from shallowcode.batch.bundle import write_bundle
-from shallowcode.model.coder import Coder, Engine, Options
-from shallowcode.model.store import DEFAULT_MODEL, locate
+from shallowcode.coder.coder import Coder, Engine, Options
+from shallowcode.jobs.bundle import write_bundle
 from shallowcode.notes.columns import line_column
 from shallowcode.records import ModelInfo
+from shallowcode.store.models import DEFAULT_MODEL, locate
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -43,7 +43,7 @@ def code_dataframe(
     """
     if not hasattr(notes, "mapInArrow"):
         raise TypeError("code_dataframe takes a Spark DataFrame; give other notes to Coder.pipe or write_results")
-    from shallowcode.batch.spark import SCHEMA, note_rows
+    from shallowcode.jobs.spark import SCHEMA, note_rows
 
     options = checked(Options(setting=setting, threshold=threshold, top=top))
     reading = reading_with({"id_column": id_column, "text_column": text_column, "keep": keep})
@@ -78,7 +78,7 @@ def _code_partition(
     line: str | None,
     given: Iterable[Any],
 ) -> Iterator[Any]:
-    from shallowcode.batch.spark import code_rows
+    from shallowcode.jobs.spark import code_rows
 
     return code_rows(Coder(_engine(archive, options), info, options), given, keep, line)
 

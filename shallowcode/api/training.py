@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from shallowcode.api.reading import Corpus, CorpusOptions, gather
+from shallowcode.coder.coder import refusal
 from shallowcode.deep.fusing import check_second_scorer, fit_second_scorer
 from shallowcode.deep.fusion import FUSION, save_fusion
 from shallowcode.errors import ShallowcodeError
+from shallowcode.facts.retrieval.recipe import recipe_for
+from shallowcode.facts.settings import Settings
 from shallowcode.files.scratch import scratch_folder
-from shallowcode.model.adaptation import adapt_model
-from shallowcode.model.coder import refusal
-from shallowcode.model.folds import Workshop
-from shallowcode.model.labels import LEVELS, Labels, at_level, labels_of, report_unknown
-from shallowcode.model.manifest import Card
-from shallowcode.model.settings import Settings
-from shallowcode.model.store import check_destination, load_model, locate, save_model
-from shallowcode.model.training import train_model
 from shallowcode.records import Note
-from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.store.manifest import Card
+from shallowcode.store.models import check_destination, load_model, locate, save_model
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sources import read_sources
 from shallowcode.text.tagging import Tagger
+from shallowcode.training.adaptation import adapt_model
+from shallowcode.training.folds import Trainer
+from shallowcode.training.labels import LEVELS, Labels, at_level, labels_of, report_unknown
+from shallowcode.training.new_model import train_model
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def train(
             base, origin, recipe = None, None, recipe_for(sources)
             families = (*Settings.families, "pos") if spacy else Settings.families
             settings = Settings(families=families, spacy=spacy, guidelines=guidelines, seed=seed)
-            workshop = Workshop(read_sources(recipe.sources, lexicon=recipe.lexicon), recipe, settings, scratch)
+            trainer = Trainer(read_sources(recipe.sources, lexicon=recipe.lexicon), recipe, settings, scratch)
         else:
             base, manifest = load_model(locate(from_model))
             if FUSION in manifest.files and deep is None:
@@ -70,10 +70,10 @@ def train(
             settings = replace(
                 manifest.settings, guidelines=guidelines, learn_wording=True, procedure_wording=True, seed=seed
             )
-            workshop = Workshop(base.index.described(), manifest.recipe, settings, scratch, base.mentions)
-        report_unknown(held_out, workshop.terminology, "are left out of the development notes")
-        learned, checks = known_labels(notes, workshop.terminology, paths), labels_of(held_out, workshop.terminology)
-        trained = adapt_model(base, workshop, learned, checks) if base else train_model(workshop, learned, checks)
+            trainer = Trainer(base.index.described(), manifest.recipe, settings, scratch, base.mentions)
+        report_unknown(held_out, trainer.terminology, "are left out of the development notes")
+        learned, checks = known_labels(notes, trainer.terminology, paths), labels_of(held_out, trainer.terminology)
+        trained = adapt_model(base, trainer, learned, checks) if base else train_model(trainer, learned, checks)
         model, scores, more = trained.model, trained.scores, None
         if deep is not None and (fused := fit_second_scorer(locate(deep), trained)):
             more, scores = partial(save_fusion, fused.fusion, locate(deep)), scores | {"codes_f1": fused.f1}

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shallowcode.api.loading import open_model
+from shallowcode.coder.coder import Options
 from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.comparison import Run
 from shallowcode.evaluation.items import Pair
 from shallowcode.files.scratch import scratch_folder
-from shallowcode.model.coder import Options
 from shallowcode.records import Note
 
 log = logging.getLogger(__name__)

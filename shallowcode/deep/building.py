@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from shallowcode.arrays import Array
 from shallowcode.deep.checkpoints import Checkpoints
 from shallowcode.deep.codes import Key, Target, paths_of
 from shallowcode.deep.encoders import check_fit, load_encoder, load_tokenizer
@@ -21,6 +20,7 @@ from shallowcode.deep.recipe import Recipe
 from shallowcode.deep.start import start_at_priors, start_from_names
 from shallowcode.deep.store import DeepModel, save_deep
 from shallowcode.deep.training import Examples, fit
+from shallowcode.learn.arrays import Array
 from shallowcode.records import Note
 
 log = logging.getLogger(__name__)

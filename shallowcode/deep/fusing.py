@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.classify.threshold import choose_threshold, f1
 from shallowcode.deep.fusion import FEATURES, Fusion, Offer, Offers, rescored
 from shallowcode.deep.manifest import DeepManifest, text_digest, trained_notes
 from shallowcode.errors import ShallowcodeError
-from shallowcode.model.manifest import read_stored
-from shallowcode.model.training import Trained
+from shallowcode.learn.threshold import choose_threshold, f1
 from shallowcode.records import Note
-from shallowcode.selection.learning import Lesson, tally_at
+from shallowcode.store.manifest import read_stored
 from shallowcode.terminology.concepts import unit
+from shallowcode.training.new_model import Trained
+from shallowcode.training.selector import LabelledCase, tally_at
 
 log = logging.getLogger(__name__)
 
@@ -54,44 +54,44 @@ def fit_second_scorer(folder: Path, trained: Trained) -> Fused | None:
     from shallowcode.deep.scoring import scored
     from shallowcode.deep.store import load_deep
 
-    chosen = _unseen(folder, [own.reading.text for own in trained.fitted.lessons])
-    lessons, selected = [trained.fitted.lessons[at] for at in chosen], [trained.fitted.selected[at] for at in chosen]
+    chosen = _unseen(folder, [own.case.text for own in trained.fitted.examples])
+    examples, selected = [trained.fitted.examples[at] for at in chosen], [trained.fitted.selected[at] for at in chosen]
     if not trained_notes(folder):
         log.warning("An imported model does not say which notes it learned from; be sure that these are others")
-    log.info("Weighing the deep model's score on %d notes that it did not train on", len(lessons))
+    log.info("Weighing the deep model's score on %d notes that it did not train on", len(examples))
     offer = Offers(deep := load_deep(folder), trained.model)
     if not offer.concepts:
         raise ShallowcodeError(
             f"{folder}: none of its codes is in {', '.join(trained.model.index.terminology.releases)}"
         )
-    notes = (Note(f"{number} of those held out", own.reading.text) for number, own in enumerate(lessons, 1))
+    notes = (Note(f"{number} of those held out", own.case.text) for number, own in enumerate(examples, 1))
     offered = [
-        offer(own.reading, proposals, scored(deep, [note])[0].scores)
-        for own, proposals, note in zip(lessons, selected, notes, strict=True)
+        offer(own.case, proposals, scored(deep, [note])[0].scores)
+        for own, proposals, note in zip(examples, selected, notes, strict=True)
     ]
 
     def weights(among: Sequence[int]) -> list[float]:
-        return _weights([lessons[at] for at in among], [offered[at][0] for at in among])
+        return _weights([examples[at] for at in among], [offered[at][0] for at in among])
 
-    by_fold = [weights([at for at in range(len(lessons)) if at % _FOLDS != fold]) for fold in range(_FOLDS)]
+    by_fold = [weights([at for at in range(len(examples)) if at % _FOLDS != fold]) for fold in range(_FOLDS)]
     held_out = [rescored(*own, by_fold[at % _FOLDS]) for at, own in enumerate(offered)]
-    threshold = choose_threshold(lambda least: f1(tally_at(lessons, held_out, least)))
-    before = f1(tally_at(lessons, selected, trained.model.selector.threshold))
-    after = f1(tally_at(lessons, held_out, threshold))
+    threshold = choose_threshold(lambda least: f1(tally_at(examples, held_out, least)))
+    before = f1(tally_at(examples, selected, trained.model.selector.threshold))
+    after = f1(tally_at(examples, held_out, threshold))
     log.info("Codes F1 is %.1f with the deep score, and %.1f without", 100 * after, 100 * before)
     if after <= before:
         log.warning("The deep score brings no gain, so the model is written without it")
         return None
-    named = dict(zip(FEATURES, weights(range(len(lessons))), strict=True))
+    named = dict(zip(FEATURES, weights(range(len(examples))), strict=True))
     return Fused(Fusion(weights=named, threshold=threshold), after)
 
 
-def _weights(lessons: Sequence[Lesson], offers: Sequence[Sequence[Offer]]) -> list[float]:
+def _weights(examples: Sequence[LabelledCase], offers: Sequence[Sequence[Offer]]) -> list[float]:
     """A blank row of either kind keeps the regression defined, and moves no weight."""
     from sklearn.linear_model import LogisticRegression
 
     rows, right = [[0.0] * len(FEATURES)] * 2, [False, True]
-    for lesson, own in zip(lessons, offers, strict=True):
+    for example, own in zip(examples, offers, strict=True):
         rows += [offer.features for offer in own]
-        right += [(code.system, unit(code.system, code.code)) in lesson.wanted for code, _, _ in own]
+        right += [(code.system, unit(code.system, code.code)) in example.wanted for code, _, _ in own]
     return LogisticRegression(fit_intercept=False, max_iter=1000).fit(np.array(rows), right).coef_[0].round(6).tolist()

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from shallowcode.arrays import Array
-from shallowcode.classify.classifier import probability
-from shallowcode.classify.refinement import log_odds
+from shallowcode.coder.model import Model
 from shallowcode.deep.manifest import DeepManifest
-from shallowcode.model.manifest import MANIFEST, read_stored
-from shallowcode.model.model import Model
+from shallowcode.learn.arrays import Array
+from shallowcode.learn.classifier import probability
+from shallowcode.learn.refinement import log_odds
+from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.records import Flag, Note
-from shallowcode.selection.proposals import Proposal, Reading
+from shallowcode.store.manifest import MANIFEST, read_stored
 from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, unit
 
 if TYPE_CHECKING:
@@ -58,9 +58,7 @@ class Offers:
         for at, concept in self.concepts.items():
             self._by_unit.setdefault((concept.system, unit(concept.system, concept.code)), []).append(at)
 
-    def __call__(
-        self, reading: Reading, proposals: Sequence[Proposal], scores: Array
-    ) -> tuple[list[Offer], list[Proposal]]:
+    def __call__(self, case: Case, proposals: Sequence[Proposal], scores: Array) -> tuple[list[Offer], list[Proposal]]:
         """The proposals that both know and the deep model's best others; and those that it never saw."""
         odds = log_odds(scores.astype(np.float64))
         offers, unseen, taken = [], [], set()
@@ -72,8 +70,8 @@ class Offers:
             at = max(self._by_unit[key], key=scores.__getitem__)
             shallow = float(log_odds(np.array(proposal.score).clip(1e-4, 1 - 1e-4)))
             offers.append(Offer(proposal, at, [1, shallow, odds[at], self._uses[at], 0, 0, 0]))
-        procedures = self._procedures or reading.setting == "inpatient"
-        for at in np.argsort(-scores, kind="stable")[: _MOST_ALONE if reading.text.strip() else 0].tolist():
+        procedures = self._procedures or case.setting == "inpatient"
+        for at in np.argsort(-scores, kind="stable")[: _MOST_ALONE if case.text.strip() else 0].tolist():
             if (own := self.concepts.get(at)) and (procedures or own.system not in INPATIENT_SYSTEMS):
                 if (key := (own.system, unit(own.system, own.code))) not in taken:
                     alone = Proposal(own.code, own.system, own.name, [], [_ALONE])
@@ -96,16 +94,16 @@ class Fuser:
         self._weights = [fusion.weights[name] for name in FEATURES]
 
     def __call__(
-        self, notes: Sequence[Note], readings: Sequence[Reading], proposals: Sequence[Sequence[Proposal]]
+        self, notes: Sequence[Note], cases: Sequence[Case], proposals: Sequence[Sequence[Proposal]]
     ) -> list[list[Proposal]]:
         from shallowcode.deep.scoring import scored
 
         found = []
-        for reading, own, (scores, evidence) in zip(readings, proposals, scored(self._deep, notes), strict=True):
-            offers, unseen = self._offers(reading, own, scores)
+        for case, own, (scores, evidence) in zip(cases, proposals, scored(self._deep, notes), strict=True):
+            offers, unseen = self._offers(case, own, scores)
             alone = [offer for offer in offers if not offer.proposal.facts]
             for offer, words in zip(alone, evidence([offer.target for offer in alone]), strict=True):
-                offer.proposal.attended = words
+                offer.proposal.words = words
             found.append(rescored(offers, unseen, self._weights))
         return found
 

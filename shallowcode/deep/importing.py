@@ -18,11 +18,11 @@ from shallowcode.deep.network import Network
 from shallowcode.deep.store import DeepModel
 from shallowcode.deep.tokens import Cleaning
 from shallowcode.errors import ShallowcodeError
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.files.faults import parsing
 from shallowcode.files.text import read_lines, read_text
-from shallowcode.model.manifest import Card
 from shallowcode.records import Label
-from shallowcode.retrieval.recipe import recipe_for
+from shallowcode.store.manifest import Card
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, PCS
 from shallowcode.terminology.icd10cm import SYSTEM as ICD10
 from shallowcode.terminology.sources import read_sources

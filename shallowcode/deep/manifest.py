@@ -9,7 +9,7 @@ from pydantic import Field
 
 from shallowcode.deep.codes import Target
 from shallowcode.deep.tokens import Cleaning
-from shallowcode.model.manifest import Stored
+from shallowcode.store.manifest import Stored
 
 CODES, NOTES = "codes.json", "notes.json"
 NOTICE = "This model's weights may hold what its training notes said. Protect it as you do them."

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shallowcode.arrays import Array
 from shallowcode.deep.head import Head
 from shallowcode.errors import ShallowcodeError
+from shallowcode.learn.arrays import Array
 
 # The padded tokens of one pass. More notes than fit are taken in several passes.
 _PASS_TOKENS, _PASS_TOKENS_ON_GPU = 2048, 32_768

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from shallowcode.arrays import Array
+from shallowcode.coder.coder import Found, Options
 from shallowcode.deep.head import attention
 from shallowcode.deep.network import within_memory
 from shallowcode.deep.store import DeepModel
 from shallowcode.deep.tokens import Tokens
-from shallowcode.model.coder import Found, Options
+from shallowcode.learn.arrays import Array
 from shallowcode.records import Code, Evidence, Note, Span
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import torch
 
-from shallowcode.arrays import Array
 from shallowcode.deep.codes import Target
 from shallowcode.deep.network import Network
+from shallowcode.learn.arrays import Array
 
 _SAMPLE_NOTES = 64
 # Log-odds, of attention and of a code, for each standard deviation by which a token resembles the code's name.

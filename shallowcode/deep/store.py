@@ -18,8 +18,8 @@ from shallowcode.deep.network import Network, best_device, within_memory
 from shallowcode.deep.tokens import Tokens, tokenise
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.output import replacing
-from shallowcode.model.manifest import read_stored, write_stored
-from shallowcode.model.store import check_destination
+from shallowcode.store.manifest import read_stored, write_stored
+from shallowcode.store.models import check_destination
 
 _ENCODER, _HEAD = "encoder", "head.safetensors"
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array
 from shallowcode.files.tables.writing import encodable
+from shallowcode.learn.arrays import Array
 
 # What the published checkpoints did to a note first: that of Mullenbach et al. (2018), and of Edin et al. (2023).
 Cleaning = Literal["none", "2018", "2023"]

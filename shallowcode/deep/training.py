@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from shallowcode.arrays import Array
 from shallowcode.deep.checkpoints import Checkpoints
 from shallowcode.deep.network import Network
 from shallowcode.deep.recipe import Recipe
 from shallowcode.errors import ShallowcodeError
+from shallowcode.learn.arrays import Array
 
 log = logging.getLogger(__name__)
 

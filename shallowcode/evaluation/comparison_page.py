@@ -6,11 +6,11 @@ from typing import Any, TextIO
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from shallowcode.arrays import Array
 from shallowcode.evaluation.comparison import Comparison
 from shallowcode.evaluation.comparison_tables import comparison_tables
 from shallowcode.evaluation.measures import prf
 from shallowcode.evaluation.note_level import Ranking
+from shallowcode.learn.arrays import Array
 
 _MOST_NOTES, _MOST_QUOTES, _POINTS = 50, 3, 150
 _BINS, _LEAST_IN_BIN = 10, 5

@@ -8,7 +8,7 @@ from shallowcode.evaluation.items import Spelling
 from shallowcode.evaluation.note_level import Ranking
 from shallowcode.records import Span
 from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, Terminology
-from shallowcode.text.sentences import paragraphs, sentences
+from shallowcode.text.document import Document
 
 _CODES = 10
 _EXAMPLES = 2
@@ -56,4 +56,4 @@ def _sentence(code: str, ranking: Ranking, spelling: Spelling) -> str | None:
 
 
 def _sentence_at(text: str, span: Span) -> Span:
-    return next((own for part in paragraphs(text) for own in sentences(text, part) if own[1] > span[0]), span)
+    return next((sentence for sentence in Document(text).sentence_spans if sentence[1] > span[0]), span)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array
 from shallowcode.evaluation.items import Pair, Spelling
 from shallowcode.evaluation.measures import prf
+from shallowcode.learn.arrays import Array
 
 log = logging.getLogger(__name__)
 

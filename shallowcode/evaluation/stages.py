@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shallowcode.arrays import Array
-from shallowcode.classify.threshold import f1
-from shallowcode.model.folds import Labelled
-from shallowcode.model.gold import passage_at, truth_of
-from shallowcode.model.labels import Labels
-from shallowcode.model.model import Model
-from shallowcode.model.stages import find_candidates
-from shallowcode.retrieval.batch import Batch, Encoder
-from shallowcode.retrieval.inclusion import Ranking, retrieve
-from shallowcode.retrieval.index import Index
-from shallowcode.retrieval.windows import ArrayRetriever
+from shallowcode.coder.model import Model
+from shallowcode.facts.retrieval.batch import Batch, Encoder
+from shallowcode.facts.retrieval.inclusion import Ranking, retrieve
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.retrieval.windows import ArrayRetriever
+from shallowcode.facts.stages import find_candidates
+from shallowcode.learn.arrays import Array
+from shallowcode.learn.threshold import f1
 from shallowcode.text.tagging import Tagger
+from shallowcode.training.folds import Labelled
+from shallowcode.training.gold import passage_at, truth_of
+from shallowcode.training.labels import Labels
 
 _NOTES = 200
 

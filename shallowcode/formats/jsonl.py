@@ -28,7 +28,7 @@ class _Label(BaseModel):
     spans: tuple[_Span, ...] | None = None
     sentence: _Span | None = None
     status: Annotated[Literal["present", "absent", "possible", "hypothetical", "planned"] | None, _Folded] = None
-    subject: Annotated[Literal["patient", "family"] | None, _Folded] = None
+    subject: Annotated[Literal["patient", "family", "other"] | None, _Folded] = None
     historical: bool | None = None
     entity_type: str | None = None
 

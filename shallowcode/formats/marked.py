@@ -38,7 +38,7 @@ def _text_and_facts(lines: list[str], where: str) -> tuple[str, tuple[Label, ...
         if (spans := _locate(words, text, start)) is None:
             raise ShallowcodeError(f"{where}: the words for {code} are not in the text")
         status = next((flag for flag in flags if flag in _STATUSES), "present")
-        subject = "family" if "family" in flags else "patient"
+        subject = next((subject for subject in ("family", "other") if subject in flags), "patient")
         facts.append(Label(code=code, spans=spans, status=status, subject=subject, historical="historical" in flags))
     return text.rstrip(), tuple(facts)
 

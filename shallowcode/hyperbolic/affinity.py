@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from shallowcode.arrays import Array, kernel, look_up, owners
 from shallowcode.hyperbolic.ball import descend, distances
 from shallowcode.hyperbolic.losses import contrastive
+from shallowcode.learn.arrays import Array, kernel, look_up, owners
 
 Affinity = Callable[[Array], Array]
 

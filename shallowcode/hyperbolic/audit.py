@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from shallowcode.codesets.icd10cm.review import remarks
+from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.deep.codes import NO_SYSTEM, Speller
 from shallowcode.errors import ShallowcodeError
 from shallowcode.hyperbolic.reference import Lines, Reference
 from shallowcode.records import Note, whole_labels
-from shallowcode.selection.guidelines.code_set import CodeSet
-from shallowcode.selection.guidelines.review import remarks
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 
@@ -45,7 +45,7 @@ def findings(
     claims = [(name, tuple(sorted(map(lines.number.__getitem__, codes)))) for name, codes in spelt]
     audited, known = claims[: len(notes)], [own for own in claims[len(notes) :] if len(own[1]) > 1]
     folds = {name: at % _FOLDS for at, name in enumerate(sorted(dict(audited).keys() & dict(known).keys()))}
-    code_set, rows = CodeSet(terminology), []
+    code_set, rows = Tabular(terminology), []
     for fold in sorted(set(folds.values())) or [0]:
         if not (others := [codes for name, codes in known if folds.get(name) != fold]):
             raise ShallowcodeError("the reference holds no other note with two codes; is --id-column the claim's id?")
@@ -55,7 +55,7 @@ def findings(
     return sorted(rows, key=lambda row: (row["fit"] is None, row["fit"] or 0, row["id"], row["code"]))
 
 
-def _rows(claim: Claim, reference: Reference, lines: Lines, code_set: CodeSet) -> Iterator[dict[str, Any]]:
+def _rows(claim: Claim, reference: Reference, lines: Lines, code_set: Tabular) -> Iterator[dict[str, Any]]:
     name, codes = claim
     known = list(filter(reference.knows, codes))
     fits = dict(zip(known, reference.fits(known).round(3).tolist(), strict=True)) if len(known) > 1 else {}

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from shallowcode.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel
 
 # Nearer to the rim, 1 - ‖x‖² keeps fewer than three digits.
 LARGEST_NORM = 1 - 1e-13

@@ -11,9 +11,9 @@ from functools import cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from shallowcode.arrays import Array
 from shallowcode.hyperbolic.ball import LARGEST_NORM
 from shallowcode.hyperbolic.graph import Closure, branch_sizes, spanning_parents
+from shallowcode.learn.arrays import Array
 
 # The share of its room that a cap takes, so that no distances tie.
 _FILL = 0.95

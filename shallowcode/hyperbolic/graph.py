@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array, kernel, offsets, owners
 from shallowcode.errors import ShallowcodeError
+from shallowcode.learn.arrays import Array, kernel, offsets, owners
 
 MOST_PAIRS = 20_000_000
 

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from shallowcode.arrays import Array, kernel
 from shallowcode.hyperbolic.ball import add_gradient, distance
+from shallowcode.learn.arrays import Array, kernel
 
 
 @kernel

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array, kernel, offsets, owners
 from shallowcode.hyperbolic.ball import distance
 from shallowcode.hyperbolic.graph import Closure, tree_distance
+from shallowcode.learn.arrays import Array, kernel, offsets, owners
 
 _PAIRS_PER_CODE = 100
 

@@ -13,9 +13,9 @@ from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Bbox
 
-from shallowcode.arrays import Array
 from shallowcode.hyperbolic.ball import log_map
 from shallowcode.hyperbolic.graph import Closure, branch_sizes, spanning_parents
+from shallowcode.learn.arrays import Array
 
 _MOST_LABELS, _MOST_TRIED, _LONGEST_LABEL = 40, 300, 34
 

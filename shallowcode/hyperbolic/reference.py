@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from shallowcode.arrays import Array, offsets, ranges
 from shallowcode.deep.codes import NO_SYSTEM
 from shallowcode.hyperbolic import affinity
+from shallowcode.learn.arrays import Array, offsets, ranges
 from shallowcode.terminology.concepts import Key, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 

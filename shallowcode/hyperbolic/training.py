@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.arrays import Array, kernel, owners
 from shallowcode.hyperbolic.ball import descend
 from shallowcode.hyperbolic.construction import construct
 from shallowcode.hyperbolic.graph import Closure, branch_sizes, hops_up, tree_distance
 from shallowcode.hyperbolic.losses import contrastive, geometric
 from shallowcode.hyperbolic.metrics import measure
 from shallowcode.hyperbolic.recipe import Recipe
+from shallowcode.learn.arrays import Array, kernel, owners
 
 log = logging.getLogger(__name__)
 

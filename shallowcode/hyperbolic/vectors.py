@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from shallowcode.arrays import Array
 from shallowcode.deep.codes import NO_SYSTEM
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.tables.writing import defused, restored
 from shallowcode.files.text import read_lines
 from shallowcode.hyperbolic.ball import log_map
+from shallowcode.learn.arrays import Array
 from shallowcode.terminology.concepts import Key, bare, unit
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from shallowcode.text.tokens import content_stems
+from shallowcode.text.names import content_stems
 
 _BLOCK = 100
 

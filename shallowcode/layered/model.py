@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from shallowcode.coder.coder import Found, Options
 from shallowcode.files.output import replacing
 from shallowcode.layered.links import mentions_in, train_links
 from shallowcode.layered.lookup import Lookup
@@ -19,13 +20,13 @@ from shallowcode.layered.pieces import (
     tagged_pieces,
     train_tagger,
 )
-from shallowcode.model.coder import Found, Options
-from shallowcode.model.gold import mentions_of
-from shallowcode.model.labels import Labels
-from shallowcode.model.manifest import Card, Stored, read_stored, write_stored
 from shallowcode.records import Code, Evidence, Fact, Note, Span
+from shallowcode.store.manifest import Card, Stored, read_stored, write_stored
 from shallowcode.terminology.concepts import Concept, Terminology
-from shallowcode.text.tokens import content_stems
+from shallowcode.text.abbreviations import written_out
+from shallowcode.text.names import content_stems
+from shallowcode.training.gold import mentions_of
+from shallowcode.training.labels import Labels
 
 _TAGGER, _TABLES = "pieces.crfsuite", "tables.json"
 _KEPT = ("code", "system", "name", "type", "aliases", "descriptions")
@@ -100,7 +101,7 @@ class LayeredEngine:
         ]
         words = [" ".join(text[start:end] for start, end in spans) for _, spans, _ in mentions]
         found = model.lookup(
-            [own[0].abbreviations.write_out(phrase) for own, phrase in zip(mentions, words, strict=True)]
+            [written_out(phrase, own[0].long_forms) for own, phrase in zip(mentions, words, strict=True)]
         )
         for (sentence, spans, chance), phrase, (at, likeness) in zip(mentions, words, found, strict=True):
             concept = {

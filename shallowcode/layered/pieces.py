@@ -13,9 +13,9 @@ import pycrfsuite
 
 from shallowcode.files.tables.writing import encodable
 from shallowcode.records import Span
-from shallowcode.text.abbreviations import Abbreviations
-from shallowcode.text.sentences import paragraphs, sentences
-from shallowcode.text.tokens import Token, content_stems, tokenize
+from shallowcode.text.abbreviations import definitions, written_out
+from shallowcode.text.document import Document
+from shallowcode.text.names import Token, content_stems, tokenize
 
 _PARAMETERS = {"c1": 0.05, "c2": 0.3, "max_iterations": 120, "feature.possible_transitions": True}
 
@@ -24,7 +24,7 @@ class Sentence(NamedTuple):
     text: str
     span: Span
     tokens: list[Token]
-    abbreviations: Abbreviations
+    long_forms: Mapping[str, str]
 
 
 class Piece(NamedTuple):
@@ -38,9 +38,8 @@ class Piece(NamedTuple):
 
 def sentences_of(text: str) -> Iterator[Sentence]:
     text = encodable(text).replace("\0", " ")  # CRFsuite takes C strings in UTF-8.
-    abbreviations = Abbreviations(text)
-    spans = (span for paragraph in paragraphs(text) for span in sentences(text, paragraph))
-    return (Sentence(text, span, tokenize(text, *span), abbreviations) for span in spans)
+    long_forms = definitions(text)
+    return (Sentence(text, span, tokenize(text, *span), long_forms) for span in Document(text).sentence_spans)
 
 
 def labelled_pieces(sentence: Sentence, mentions: Sequence[Sequence[Span]]) -> list[Piece]:
@@ -74,7 +73,7 @@ def _features(sentence: Sentence, known: Mapping[str, int]) -> list[list[str]]:
             f"end={word.form[-3:]}",
             f"names={known.get(word.stem, 0).bit_length()}",
         ]
-        if (long := sentence.abbreviations.write_out(written)) != written:
+        if (long := written_out(written, sentence.long_forms)) != written:
             names += [f"long={stem}" for stem in sorted(content_stems(long))] + [f"long_end={long[-3:]}"]
         own.append(
             [*names, f"form={word.form}", f"start={word.form[:4]}", f"end4={word.form[-4:]}", f"end2={word.form[-2:]}"]

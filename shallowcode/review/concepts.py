@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from shallowcode.model.lookup import concept_info
-from shallowcode.model.model import Model
-from shallowcode.model.stages import find_candidates
+from shallowcode.coder.lookup import concept_info
+from shallowcode.coder.model import Model
+from shallowcode.facts.retrieval.batch import Encoder, Piece
+from shallowcode.facts.retrieval.windows import ArrayRetriever
+from shallowcode.facts.stages import find_candidates
 from shallowcode.records import Span
-from shallowcode.retrieval.batch import Encoder
-from shallowcode.retrieval.windows import ArrayRetriever
 from shallowcode.review.decisions import UnfitError
 from shallowcode.review.entries import Entry
 from shallowcode.review.search import Search
 from shallowcode.review.tabular import TITLES, tabular_notes
 from shallowcode.terminology import icd10cm
 from shallowcode.terminology.retirement import retirement
-from shallowcode.text.passages import passages
 from shallowcode.text.tagging import Tagger
 
 _RESULTS, _NEAR_MISSES, _RELATIVES = 20, 5, 60
@@ -80,11 +79,13 @@ class Concepts:
         return found
 
     def _near_misses(self, text: str, spans: Sequence[Span], is_procedure: bool) -> list[int]:
-        own = next((passage for passage in passages(text) if passage.own[1] >= spans[-1][1]), None)
-        if own is None:
+        document = self._encoder.read(text)
+        at = np.flatnonzero(document.passages.owned_end >= spans[-1][1])[:1]
+        if not len(at):
             return []
         with self._lock:
-            found = find_candidates(self._encoder.encode_passages([text], [[own]]), self._index, self._retriever)
+            batch = self._encoder.encode_pieces([Piece(document, document.passages.take(at))])
+            found = find_candidates(batch, self._index, self._retriever)
             scores = self._model.classifiers.judge(found).scores.match
         words, tokens = found.aligned.token, found.batch.tokens
         inside = np.logical_or.reduce(

@@ -23,7 +23,7 @@ class Entry(BaseModel):
     name: str = ""
     score: FiniteFloat | None = None
     status: Literal["present", "absent", "possible", "hypothetical", "planned"] = "present"
-    subject: Literal["patient", "family"] = "patient"
+    subject: Literal["patient", "family", "other"] = "patient"
     historical: bool = False
     evidence: list[list[Span]] = []
     marked: bool = False

@@ -5,10 +5,10 @@ import logging
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.model.manifest import info_of, read_manifest
-from shallowcode.model.store import DEFAULT_MODEL, load_model, locate
 from shallowcode.review.project import Project, set_setting, setting
 from shallowcode.review.suggesting import Suggester
+from shallowcode.store.manifest import info_of, read_manifest
+from shallowcode.store.models import DEFAULT_MODEL, load_model, locate
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from itertools import groupby
 from sys import intern
 from typing import NamedTuple
 
-from shallowcode.arrays import stable_hash
+from shallowcode.learn.arrays import stable_hash
 from shallowcode.review.project import Project
 
 # What is left of a question's worth after each sentence that asks it.

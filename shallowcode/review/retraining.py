@@ -11,13 +11,13 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.measures import Compared, prf
 from shallowcode.files.faults import naming
 from shallowcode.files.output import replacing
-from shallowcode.model.store import check_destination
 from shallowcode.records import Note
 from shallowcode.review.corpus import labelled_notes
 from shallowcode.review.models import base_model, current_suggester, suggester_of
 from shallowcode.review.project import Project, now, set_setting
 from shallowcode.review.ranking import rank
 from shallowcode.review.suggesting import Suggester, refresh
+from shallowcode.store.models import check_destination
 
 log = logging.getLogger(__name__)
 

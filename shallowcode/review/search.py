@@ -13,7 +13,7 @@ from itertools import islice, takewhile
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from shallowcode.model.model import Model
+from shallowcode.coder.model import Model
 from shallowcode.terminology.concepts import bare
 
 _WORD = re.compile(r"[^\W_]+")

@@ -13,8 +13,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from shallowcode.coder.model import Model
 from shallowcode.errors import ShallowcodeError
-from shallowcode.model.model import Model
 from shallowcode.review.concepts import Concepts
 from shallowcode.review.decisions import ConflictError, UnfitError
 from shallowcode.review.guard import guard

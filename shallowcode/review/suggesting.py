@@ -9,18 +9,17 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from shallowcode.arrays import stable_hash
+from shallowcode.coder.coder import Coder, Options, refusal
+from shallowcode.coder.engine import ShallowEngine
+from shallowcode.coder.model import Model
 from shallowcode.files.tables.writing import encodable
-from shallowcode.model.coder import Coder, Options, refusal
-from shallowcode.model.engine import ShallowEngine
-from shallowcode.model.model import Model
+from shallowcode.learn.arrays import stable_hash
 from shallowcode.notes.markup.plain import plain_note
 from shallowcode.records import CodedNote, Fact, ModelInfo, Note, Span
 from shallowcode.review.decisions import index_codes
 from shallowcode.review.entries import Entry, stored
 from shallowcode.review.project import Database, Project
-from shallowcode.text.passages import passages
-from shallowcode.text.sections import heading, section_kind
+from shallowcode.text.document import Document
 
 log = logging.getLogger(__name__)
 
@@ -124,14 +123,15 @@ def _is_known(db: Database, note: Note) -> bool:
 
 
 def _sentences(text: str) -> dict[Span, int]:
-    """With a hash of the wording. The same words say something else under "Family history" or after "Left knee:"."""
-    return {
-        own.sentence: stable_hash(
-            json.dumps([section_kind(own.section), own.lead_in, text[slice(*own.sentence)].split()])
-        )
-        for own in passages(text)
-        if own.own[1] == own.sentence[1]  # Once for a long sentence, which has several passages.
-    }
+    """Those with words of their own, each with a hash of its wording. A mere heading is nothing to review.
+
+    The same words say something else under "Family history" or after "Left knee:".
+    """
+    document, found = Document(text), {}
+    for sentence in dict.fromkeys(document.passages.sentence.tolist()):
+        span, kind = document.sentence_spans[sentence], document.section_at(document.sentences.first[sentence]).kind
+        found[span] = stable_hash(json.dumps([kind, document.label_of(sentence), text[slice(*span)].split()]))
+    return found
 
 
 def _insert(db: Database, note: Note, coded: CodedNote, sentences: dict[Span, int], suggester: Suggester) -> bool:
@@ -143,10 +143,8 @@ def _insert(db: Database, note: Note, coded: CodedNote, sentences: dict[Span, in
     for (span, wording), entries in zip(
         sentences.items(), suggester.for_sentences(coded, list(sentences)), strict=True
     ):
-        words = note.text[slice(*span)]
-        if entries or not section_kind(heading(words)):  # A usual heading is nothing to review.
-            item = db.execute(statement, (number, "sentence", *span, wording, stored(entries))).lastrowid
-            index_codes(db, item or 0, entries)
+        item = db.execute(statement, (number, "sentence", *span, wording, stored(entries))).lastrowid
+        index_codes(db, item or 0, entries)
     return True
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from shallowcode.arrays import Array
+from shallowcode.learn.arrays import Array
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.icd_names import side
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from shallowcode.arrays import Array
-from shallowcode.packed import Packed, pack
+from shallowcode.learn.arrays import Array
+from shallowcode.learn.packed import Packed, pack
 from shallowcode.terminology.concepts import Concept, Key, Retired, SortedCodes, Terminology, sort_key
 from shallowcode.terminology.sides import side_table
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from shallowcode.terminology.concepts import PCS, STEM, Terminology
+from shallowcode.terminology.concepts import PCS, STEM, Concept, Terminology
 from shallowcode.terminology.icd10pcs import lexicon_rows, operations, side_groups
-from shallowcode.text.tokens import content_stems
+from shallowcode.text.names import content_stems
 
 # The plainest last three characters, for a prefix that no table knows.
 _ENDINGS = ("0ZZ", "XZZ", "ZZZ", ".ZZ", "...")
@@ -102,3 +102,10 @@ class UsualProcedures:
 @lru_cache(maxsize=1)
 def usual_procedures(terminology: Terminology) -> UsualProcedures:
     return UsualProcedures(terminology)
+
+
+def usual_concept(terminology: Terminology, concept: Concept, name: str) -> Concept:
+    """A name may be indexed under the first characters of a PCS code. This is the whole code that it usually means."""
+    if concept.system != PCS or concept.billable is not False:
+        return concept
+    return terminology.concepts[terminology.position[PCS, usual_procedures(terminology).usual(concept.code, name)]]

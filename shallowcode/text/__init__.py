@@ -1,1 +1,1 @@
-"""Sections, sentences, tokens and abbreviations."""
+"""A note, read once into a `Document`: tokens, lines, sentences, sections and cues."""

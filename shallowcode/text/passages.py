@@ -1,70 +1,60 @@
-"""A note as the passages that are searched and aligned: as a rule, one a sentence."""
+"""The stretches of a note that are searched and aligned: as a rule, a sentence with its line's label."""
 
-import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from shallowcode.records import Span
-from shallowcode.text.abbreviations import Abbreviations
-from shallowcode.text.sections import heading, section_after, section_kind
-from shallowcode.text.sentences import paragraphs, sentences
-from shallowcode.text.tokens import Token, tokenize
+import numpy as np
+
+from shallowcode.learn.arrays import Array, kernel
+from shallowcode.text.sections import Sentences
+from shallowcode.text.tokens import Tokens
 from shallowcode.text.words import CONTENT
 
-# An alignment is a set of bits in one integer, so a passage holds at most 62 content words: a line's
-# lead-in, a stride of its own, and a margin on either side that it shares with its neighbours.
-_STRIDE, _MARGIN, _LEAD_IN_WORDS = 42, 8, 4
-_HEADING_WITHIN = 80
-_LEAD_IN = re.compile(r"[^\W\d_]{2,20}(?:[ /][^\W\d_]{2,20}){0,3}:")
+# An alignment is a set of bits in one integer, so a passage holds at most 62 content words: a label of up to four,
+# a stride of its own, and a margin on either side that it shares with its neighbours.
+_STRIDE, _MARGIN = 42, 8
 
 
-class Passage(NamedTuple):
-    """`own` is the stretch in which a fact must end to belong to this passage and not to a neighbour."""
+class Passages(NamedTuple):
+    """By passage: its sentence, and its tokens, which are `label_first:label_end` and then `first:end`.
 
-    tokens: list[Token]
-    own: Span
-    sentence: Span
-    section: str | None
-    lead_in: str
-    lead_in_tokens: int
+    A fact belongs to the passage in whose offsets `owned_start:owned_end` it ends.
+    `label_tokens` counts the leading tokens that are a label, whether carried along or the sentence's own.
+    """
 
+    sentence: Array
+    label_first: Array
+    label_end: Array
+    first: Array
+    end: Array
+    owned_start: Array
+    owned_end: Array
+    label_tokens: Array
 
-def passages(text: str) -> Iterator[Passage]:
-    """Short forms give way to their long forms. A lead-in ("Left knee:") goes with each sentence of its line."""
-    abbreviations = Abbreviations(text)
-    section = None
-    for paragraph in paragraphs(text):
-        before = section
-        match = _LEAD_IN.match(text, *paragraph)
-        lead_in = tokenize(text, *match.span()) if match else []
-        if sum(token.word.kind == CONTENT for token in lead_in) > _LEAD_IN_WORDS:
-            lead_in = []
-        name = " ".join(token.word.stem for token in lead_in)
-        for sentence in sentences(text, paragraph):
-            opening = text[sentence[0] : min(sentence[1], sentence[0] + _HEADING_WITHIN)]
-            section = section_after(section, opening, whole_line=sentence == paragraph)
-            carried = lead_in if sentence[0] > paragraph[0] else []
-            for tokens, own in _pieces(abbreviations.expand(tokenize(text, *sentence)), sentence):
-                opens = bool(carried) or own[0] <= paragraph[0]
-                yield Passage(carried + tokens, own, sentence, section, name, len(lead_in) if opens else 0)
-        # "FH: diabetes" speaks for its own line. Taking what follows for a relative's or the past would lose it.
-        if (
-            section != before
-            and section_kind(section) in ("family", "history")
-            and not heading(text[slice(*paragraph)])
-        ):
-            section = before if section_kind(before) not in ("family", "history") else None
+    def take(self, rows: Array | slice) -> "Passages":
+        return Passages._make(column[rows] for column in self)
 
 
-def _pieces(tokens: list[Token], sentence: Span) -> Iterator[tuple[list[Token], Span]]:
-    content = [at for at, token in enumerate(tokens) if token.word.kind == CONTENT]
-    if len(content) <= _STRIDE + 2 * _MARGIN:
-        if content:
-            yield tokens, sentence
-        return
-    for first in range(0, len(content), _STRIDE):
-        after = first + _STRIDE
-        begin = content[first - _MARGIN] if first else 0
-        stop = content[after + _MARGIN] if after + _MARGIN < len(content) else len(tokens)
-        own_end = tokens[content[after]].start if after < len(content) else sentence[1]
-        yield tokens[begin:stop], (tokens[content[first]].start, own_end)
+def passages_of(tokens: Tokens, sentences: Sentences) -> Passages:
+    return Passages(*np.ascontiguousarray(_passages(tokens, sentences).T))
+
+
+@kernel
+def _passages(tokens: Tokens, sentences: Sentences) -> Array:
+    content = np.flatnonzero(tokens.kind == CONTENT)
+    rows = [0] * 0  # numba needs the type.
+    for sentence in range(len(sentences.first)):
+        body, end = sentences.body[sentence], sentences.end[sentence]
+        words = content[np.searchsorted(content, body) : np.searchsorted(content, end)]
+        carried = sentences.label_end[sentence] <= body
+        label_first, label_end = sentences.label_first[sentence], sentences.label_end[sentence]
+        stride = _STRIDE if len(words) > _STRIDE + 2 * _MARGIN else max(1, len(words))
+        for at in range(0, len(words), stride):
+            after = at + stride
+            first = words[at - _MARGIN] if at else body
+            stop = words[after + _MARGIN] if after + _MARGIN < len(words) else end
+            owned_start = tokens.start[words[at] if at else sentences.first[sentence]]
+            owned_end = tokens.start[words[after]] if after < len(words) else tokens.end[end - 1]
+            label_tokens = label_end - label_first if carried or at == 0 else 0
+            rows.extend((sentence, label_first, label_end if carried else label_first))
+            rows.extend((first, stop, owned_start, owned_end, label_tokens))
+    return np.array(rows).reshape(-1, 8)

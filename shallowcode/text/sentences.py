@@ -1,75 +1,107 @@
-"""Sentence boundaries. A parity test holds them to spaCy's sentencizer on prose."""
+"""Where sentences and the items of lists start. A parity test holds this to spaCy's sentencizer on prose."""
 
-import re
-from collections.abc import Iterator
-from itertools import pairwise
+import numpy as np
 
-from shallowcode.records import Span
-from shallowcode.resources import kb_words
-from shallowcode.text.sections import heading
-from shallowcode.text.words import STOP_WORDS
+from shallowcode.learn.arrays import Array, kernel
+from shallowcode.text import gaps
+from shallowcode.text.lines import BULLETS, is_numbered
+from shallowcode.text.tokens import DOTTED, INITIAL, LOWER, REPLY, SHOUTED, UPPER, Tokens
 
-_LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029]+")
-_END = re.compile(r"""(?<![.!?])[.!?]++["'”’)\]]*+(?=\s|$)|(?<=[a-z]{2})\.(?=[A-Z][a-z])""")
-_ANSWER = re.compile(r"\s{1,9}(?:yes|no|y|n|none|denies|denied|never)(?:[.,;]|\s\s|\t|$)", re.IGNORECASE)
-_LAST_WORD = re.compile(r"[\w.]*$")
-_LOWER_NEXT = re.compile(r"\s{0,3}[a-z]")
-_LIST_ITEM = re.compile(r"[-*•#]|\w{1,2}[.)]\s|[\w /]{1,30}:")
-_ABBREVIATIONS = kb_words("dotted_words.tsv")
-_WRAP_WIDTH = 45
-_LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"} | {"with", "without"}
+# The `item` of a sentence that starts with a bullet. A numbered one has its number, and any other 0.
+BULLETED = -1
+
+_STOP, _QUESTION, _COLON, _COMMA, _HASH, _STAR, _BRACKET = map(ord, ".?:,#*)")
+_ENDS = tuple(map(ord, ".!?"))
+_CLOSERS = tuple(map(ord, "\"'”’)]"))
+_BEFORE_DOUBT = tuple(map(ord, ",:;(-.•"))
 
 
-def paragraphs(text: str) -> Iterator[Span]:
-    """Lines without their outer white space; those that a hard wrap parted are joined again."""
-    lines = [
-        (match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip()))
-        for match in _LINE.finditer(text)
-        if not match[0].isspace()
-    ]
-    if not lines:
-        return
-    start = lines[0][0]
-    for (a, b), (c, d) in pairwise(lines):
-        adjacent = text[b:c].strip(" \t") in ("\n", "\r\n", "\r")
-        if not (adjacent and _is_wrapped(text[a:b], text[c:d])):
-            yield start, b
-            start = c
-    yield start, lines[-1][1]
+@kernel
+def sentence_starts(tokens: Tokens) -> tuple[Array, Array, Array]:
+    """By sentence: its first token, its first after any number or bullet, and its `item`."""
+    size = len(tokens.gap)
+    first, body, item = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    count = at = numbered = 0
+    while at < size:
+        first[count] = at
+        body[count], item[count] = _after_marker(tokens, at)
+        numbered = item[count] if item[count] > 0 else numbered
+        at = _sentence_end(tokens, body[count], numbered + 1)
+        count += 1
+    return first[:count].copy(), body[:count].copy(), item[:count].copy()
 
 
-def _is_wrapped(line: str, following: str) -> bool:
-    """Short lines without a full stop are a list, whatever their case."""
-    if line[-1] in ".!?:" or _LIST_ITEM.match(following) or heading(line) or heading(following):
+@kernel
+def _after_marker(tokens: Tokens, first: int) -> tuple[int, int]:
+    """The token after "1.", "#2", "a)" or a bullet, and the item's number."""
+    mark, gap, size = tokens.mark, tokens.gap, len(tokens.gap)
+    if is_numbered(tokens, first) and gap[first + 2] < gaps.LINE:
+        return first + 2, max(1, tokens.number[first])
+    if first + 2 < size and gap[first] >= gaps.LINE and gap[first + 1] == gaps.NONE and gap[first + 2] < gaps.LINE:
+        if mark[first] == _HASH and 0 < tokens.number[first + 1] < 100:
+            return min(first + 2 + (mark[first + 2] in (_STOP, _COLON)), size - 1), tokens.number[first + 1]
+        if tokens.shape[first] & INITIAL and mark[first + 1] == _BRACKET:
+            return first + 2, BULLETED
+    bullet = gap[first] >= gaps.LINE and mark[first] in BULLETS and first + 1 < size and gap[first + 1] < gaps.LINE
+    if bullet and mark[first + 1] not in (_HASH, _STAR) and not (mark[first] == _STAR and gap[first + 1] == gaps.NONE):
+        return first + 1, BULLETED
+    return first, 0
+
+
+@kernel
+def _sentence_end(tokens: Tokens, body: int, next_number: int) -> int:
+    mark, gap, size = tokens.mark, tokens.gap, len(tokens.gap)
+    for at in range(body + 1, size):
+        if gap[at] >= gaps.LINE:
+            if not _answers_label(tokens, at):
+                return at
+        elif gap[at] > gaps.NONE and is_numbered(tokens, at) and not tokens.shape[at + 2] & LOWER:
+            if _goes_on_list(tokens, at, next_number) or _ends_sentence(tokens, body, at):
+                return at
+        elif (mark[at - 1] in _ENDS or mark[at - 1] in _CLOSERS) and _ends_sentence(tokens, body, at):
+            return at
+    return size
+
+
+@kernel
+def _goes_on_list(tokens: Tokens, at: int, next_number: int) -> bool:
+    """Whether a number within a line is a list's: the 1 after a colon, or the next one after a wide gap or a comma."""
+    if tokens.number[at] == 1:
+        return tokens.mark[at - 1] == _COLON and tokens.number[max(0, at - 2)] < 0
+    parted = tokens.gap[at] > gaps.SPACE or tokens.mark[at - 1] == _COMMA or tokens.mark[at + 1] == _BRACKET
+    return tokens.number[at] == next_number and parted
+
+
+@kernel
+def _answers_label(tokens: Tokens, at: int) -> bool:
+    """Whether a line is just the answer to the one before: "TRANSFUSIONS:", then "None"."""
+    after = at + 1 + (at + 1 < len(tokens.gap) and tokens.mark[at + 1] == _STOP)
+    alone = after == len(tokens.gap) or tokens.gap[after] >= gaps.LINE
+    return tokens.mark[at - 1] in (_COLON, _QUESTION) and tokens.shape[at] & REPLY > 0 and alone
+
+
+@kernel
+def _ends_sentence(tokens: Tokens, body: int, at: int) -> bool:
+    """Whether the marks before a token end a sentence.
+
+    They do not in "Dr. Ames", "E. coli", "b.i.d. for", "Cough? No" and "anemia, ? bleed".
+    """
+    mark, gap, shape = tokens.mark, tokens.gap, tokens.shape
+    last = at - 1
+    while last > body and mark[last] in _CLOSERS and gap[last] == gaps.NONE:
+        last -= 1
+    if mark[last] not in _ENDS or last == body:
         return False
-    if line[-1] in ",-" or line.rsplit(None, 1)[-1].lower() in _LINKS:
+    word = last - 1
+    if gap[at] == gaps.NONE:  # "No fever.Cough is better."
+        glued = mark[at - 1] == _STOP and shape[word] & LOWER and shape[at] & UPPER
+        return bool(glued and not (shape[word] | shape[at]) & (INITIAL | DOTTED))
+    if mark[last] == _QUESTION:
+        doubts = mark[word] in _BEFORE_DOUBT and (gap[last] > gaps.NONE or mark[word] == _BEFORE_DOUBT[3])
+        answered = shape[at] & REPLY and (at + 1 == len(gap) or mark[at + 1] > 0 or gap[at + 1] > gaps.SPACE)
+        return not (doubts or answered)
+    if mark[last] != _STOP or last < at - 1 or gap[last] > gaps.NONE:
         return True
-    return following[0].islower() and (len(line) >= _WRAP_WIDTH or bool(_END.search(following)))
-
-
-def sentences(text: str, paragraph: Span) -> Iterator[Span]:
-    """The sentences of one paragraph."""
-    start, end = paragraph
-    for stop in _END.finditer(text, start, end):
-        if stop.end() < end and _ends_sentence(text, (start, end), stop):
-            yield start, stop.end()
-            start = stop.end()
-            while text[start].isspace():
-                start += 1
-    yield start, end
-
-
-def _ends_sentence(text: str, rest: Span, stop: re.Match[str]) -> bool:
-    """A mark does, except in "Dr.", "E. coli", "b.i.d. for", a list's "1.", "Cough? No" and "anemia, ? bleed"."""
-    (start, end), dot = rest, stop.start()
-    if stop[0] == "?":
-        doubts = text[max(start, dot - 3) : dot].rstrip()[-1:] in ",:;(-.•" and (dot == start or text[dot - 1] in " (")
-        return not (doubts or _ANSWER.match(text, dot + 1, end))
-    if stop[0] != ".":
+    if gap[at] > gaps.SPACE and not shape[at] & LOWER:
         return True
-    last = _LAST_WORD.search(text, max(start, dot - 12), dot)
-    word = last[0].lower() if last else ""
-    if word in _ABBREVIATIONS or (word.isdigit() and dot - len(word) == start):
-        return False
-    initial = word[-1:].isalpha() and (len(word) == 1 or word[-2] == ".")
-    return not (initial and _LOWER_NEXT.match(text, dot + 1))
+    return not (shape[word] & DOTTED or (shape[word] & INITIAL and shape[at] & (LOWER | SHOUTED)))

@@ -1,9 +1,8 @@
 """Parts of speech from a spaCy pipeline, for models that were trained with one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.text.passages import Passage
 
 
 class Tagger:
@@ -18,12 +17,9 @@ class Tagger:
                 "`python -m spacy download en_core_web_sm`"
             ) from None
 
-    def tags(self, texts: Sequence[str], passages: Sequence[Passage]) -> list[str]:
-        """One tag a token, for all passages in turn. `texts` holds each passage's note."""
+    def tags(self, passages: Iterable[list[str]]) -> list[str]:
+        """One tag a word, for all passages in turn."""
         from spacy.tokens import Doc
 
-        docs = (
-            Doc(self._nlp.vocab, words=[t.word.form if t.expanded else text[t.start : t.end] for t in passage.tokens])
-            for text, passage in zip(texts, passages, strict=True)
-        )
+        docs = (Doc(self._nlp.vocab, words=words) for words in passages)
         return [token.tag_ or token.pos_ for doc in self._nlp.pipe(docs) for token in doc]

@@ -1,78 +1,101 @@
-"""Tokens with their offsets. A parity test holds this expression to spaCy's tokeniser with the same rules."""
+"""A note's tokens as columns."""
 
-import re
-from dataclasses import dataclass
-from itertools import accumulate
-from operator import sub
+import struct
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from shallowcode.resources import kb_rows, kb_words
-from shallowcode.text.words import CONTENT, STOP, Word, analyse
+import numpy as np
 
-_LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
-_PREFIXES = "|".join(sorted(kb_words("prefixes.tsv")))
-TOKEN = re.compile(rf"\d+\.\d+|(?:(?i:{_PREFIXES})-(?=[^\W\d_]{{3}}))?{_LETTERS}(?:['’][sS]\b)?|\S")
-# A token with the white space before it. Most are plain words, which the first branch takes in half the time.
-_SPACED = re.compile(rf"\s*+(?:[A-Za-z]++(?=[ ,.])|{TOKEN.pattern})")
+from shallowcode.learn.arrays import Array, stable_hash
+from shallowcode.resources import kb_words
+from shallowcode.text.names import is_ambiguous
+from shallowcode.text.words import BREAK, JOINER, STOP, STOP_WORDS, Word, analyse
 
-_LIST_NUMBER = re.compile(r"\d{1,2}[.)]\s")
-_SIDES = {"l": "left", "r": "right"}
-_SIDE = re.compile(r"(?<![\d/])(?<!\d )[LR] [A-Za-z]")  # "L knee", but not "2 L oxygen"
-_WITH = re.compile(r"w/(?:(o)\b|\s)", re.IGNORECASE)
-_NUMBERED = frozenset(analyse(word).stem for row in kb_rows("numbered_nouns.tsv") for word in row)
-_NUMERALS = {"i": "1", "iv": "4", "v": "5", "a": "a"}
-_BY_CONTEXT = frozenset((*_NUMERALS, *_SIDES, "w", "o"))
+# The bits of a token's `shape`.
+LOWER = 1  # It starts with a small letter.
+UPPER = 2  # It starts with a capital.
+CAPITALS = 4  # It has no small letter.
+SHOUTED = 8  # It stands among words in capitals, so its case says nothing.
+INITIAL = 16  # It is one letter.
+DOTTED = 32  # A full stop after it ends no sentence.
+LINK = 64  # No line ends with it, as with "of" or "the".
+REPLY = 128  # It may answer a question, as "no" does.
+AMBIGUOUS = 256  # Its neighbours decide what it means.
+WORDY = 512  # It is too long or too common to be an abbreviation.
+
+_DOTTED = kb_words("dotted_words.tsv")
+_LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"} | {"with", "without"}
+_REPLIES = frozenset(("yes", "no", "y", "n", "none", "denies", "denied", "never", "not", "negative", "neg", "positive"))
+_WORDY_LETTERS = 7
+ANY_YEAR = "1900"
+_ALIKE = {"’": "'"} | {str(year): ANY_YEAR for year in range(1900, 2100)}
+_ROW = struct.Struct("6q")
 
 
-@dataclass(slots=True)
-class Token:
-    start: int
-    end: int
+class Tokens(NamedTuple):
+    """A column for each thing that is known of a token. Offsets are end exclusive.
+
+    `word` is a position in the document's `words`. `form` and `stem` are hashes, by which phrases are found.
+    `mark` is the code point of a punctuation mark, or 0. `number` is the value of a whole number, or -1.
+    The words of a long form are `expanded`: they stand in place of its short form, and share that one's offsets.
+    """
+
+    start: Array
+    end: Array
+    gap: Array
+    expanded: Array
+    word: Array
+    kind: Array
+    form: Array
+    stem: Array
+    mark: Array
+    number: Array
+    shape: Array
+
+    def take(self, rows: Array) -> "Tokens":
+        return Tokens._make(column[rows] for column in self)
+
+
+class Spelling(NamedTuple):
+    """A word, with its values for the last six columns of `Tokens` as bytes, which join into an array quickly."""
+
     word: Word
-    expanded: bool = False
+    row: bytes
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
-    """Words and punctuation marks of one sentence, which is `text[start:end]`."""
-    spaced = _SPACED.findall(text[start:end].rstrip())
-    written, ends = list(map(str.lstrip, spaced)), list(accumulate(map(len, spaced), initial=start))[1:]
-    words = list(map(analyse, written))
-    tokens = list(map(Token, map(sub, ends, map(len, written)), ends, words))
-    if tokens and _LIST_NUMBER.match(text, start):
-        tokens[0].word = tokens[0].word._replace(kind=STOP)
-    for at in [at for at, word in enumerate(words) if word.capitals or word.form in _BY_CONTEXT]:
-        token, word = tokens[at], tokens[at].word
-        if word.form in _NUMERALS and at and tokens[at - 1].word.stem in _NUMBERED:
-            name = _NUMERALS[word.form]
-            token.word = Word(name, name, CONTENT, False)
-        elif word.kind == STOP and word.capitals and _is_abbreviation(tokens, at):
-            token.word = word._replace(kind=CONTENT)
-        elif word.form in _SIDES and _SIDE.match(text, token.start):
-            token.word = analyse(_SIDES[word.form])
-        elif word.form == "w" and (short := _WITH.match(text, token.start)):
-            token.word = analyse("without" if short[1] else "with")
-        elif word.form == "o" and at > 1 and tokens[at - 2].word.form == "without":
-            token.word = word._replace(kind=STOP)
-    return tokens
+def form_hash(word: Word) -> int:
+    """Every year has the same one, so that one cue serves them all."""
+    return stable_hash(_ALIKE.get(word.form, word.form))
 
 
-def _is_abbreviation(tokens: list[Token], at: int) -> bool:
-    """Whether a stop word in capitals means something: "severe AS" and "A-fib", not "NOTED AS BEFORE"."""
-    if at + 1 == len(tokens):
-        return True
-    following = tokens[at + 1].word
-    if tokens[at].word.form in ("a", "i"):
-        return following.form in ("-", "fib", "flutter")
-    return not following.capitals
+def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
+    shape |= DOTTED * (written.lower() in _DOTTED) | LINK * (word.form in _LINKS) | REPLY * (word.form in _REPLIES)
+    shape |= AMBIGUOUS * is_ambiguous(word)
+    if written[0].isalpha():
+        shape |= 0 if shape & SHOUTED else LOWER if written[0].islower() else UPPER
+        shape |= CAPITALS * written.isupper() | INITIAL * (len(written) == 1)
+        shape |= WORDY * (len(written) >= _WORDY_LETTERS or (word.kind == STOP and len(written) > 1))
+    mark = ord(written) if word.kind in (JOINER, BREAK) and len(written) == 1 else 0
+    number = int(written) if written.isdecimal() and len(written) < 10 else -1
+    return Spelling(word, _ROW.pack(word.kind, form_hash(word), stable_hash(word.stem), mark, number, shape))
 
 
-def content_words(text: str) -> list[Word]:
-    """The words that a description is indexed by, each stem once."""
-    words: dict[str, Word] = {}
-    for token in tokenize(text):
-        if token.word.kind == CONTENT:
-            words.setdefault(token.word.stem, token.word)
-    return list(words.values())
+@lru_cache(maxsize=50_000)
+def spelt(written: str) -> Spelling:
+    return spelling_of(analyse(written), written)
 
 
-def content_stems(text: str) -> frozenset[str]:
-    return frozenset(word.stem for word in content_words(text))
+def columns_of(spellings: Sequence[Spelling]) -> Array:
+    """A (spellings, 6) array of their rows."""
+    return np.frombuffer(b"".join([spelling.row for spelling in spellings]), np.int64).reshape(-1, 6)
+
+
+def respell(tokens: Tokens, words: list[Word], rows: Array | Sequence[int], spellings: Sequence[Spelling]) -> None:
+    """Give some tokens other words, in place."""
+    if not spellings:
+        return
+    tokens.word[rows] = np.arange(len(words), len(words) + len(spellings))
+    words += [spelling.word for spelling in spellings]
+    for column, values in zip(tokens[-6:], columns_of(spellings).T, strict=True):
+        column[rows] = values

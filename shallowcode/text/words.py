@@ -41,12 +41,12 @@ def fold(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).casefold()
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=50_000)
 def analyse(token: str) -> Word:
     """Snowball's stem, less the Latin and Greek endings it keeps, so that "anaemic" meets "anemia"."""
     if not token[0].isalnum():
         return Word(token, token, JOINER if token in _JOINERS else BREAK, False)
-    plain = re.sub(r"['’]s$|[-\s]", "", fold(token[:_MAX_LENGTH])) or token
+    plain = re.sub(r"['’]s$|[-\xad\s]", "", fold(token[:_MAX_LENGTH])) or token
     capitals = (token.removesuffix("s") if len(token) > 2 else token).isupper()  # "UTIs", but not "Ms"
     if plain in STOP_WORDS or token in _TITLES:
         return Word(plain, plain, STOP, capitals)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from shallowcode.codesets.icd10cm.tables import combinations
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA, kb_rows
-from shallowcode.selection.guidelines.tables import combinations
 from shallowcode.terminology import icd10pcs
 from shallowcode.terminology.lexicon import lexicon_rows
 from shallowcode.terminology.packages import package_data

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from shallowcode.model.store import DEFAULT_MODEL
 from shallowcode.review.concepts import Concepts
 from shallowcode.review.models import suggester_of
+from shallowcode.store.models import DEFAULT_MODEL
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,11 @@
 """Asterisks mark the words of a fact."""
 
+from itertools import accumulate
+
+import numpy as np
 import pytest
 
-from shallowcode.text.assertion import Assertions
-from shallowcode.text.passages import passages
+from shallowcode.text.document import Document
 
 CASES = {
     "present": [
@@ -52,28 +54,33 @@ CASES = {
 }
 
 
-def assertion(marked, **options):
-    text, parts = marked.replace("*", ""), marked.split("*")
-    inside = [number % 2 for number, part in enumerate(parts) for _ in part]
-    (passage,) = (p for p in passages(text) if any(inside[slice(*p.own)]))
-    return Assertions(passage, **options).of([at for at, token in enumerate(passage.tokens) if inside[token.start]])
+def mention(marked):
+    """The document, and the spans between the asterisks."""
+    ends = list(accumulate(map(len, marked.split("*"))))
+    return Document(marked.replace("*", "")), list(zip(ends[:-1:2], ends[1::2], strict=True))
 
 
 @pytest.mark.parametrize(("marked", "wanted"), [(marked, wanted) for wanted, own in CASES.items() for marked in own])
 def test_cues(marked, wanted):
-    status, *rest = wanted.split()
-    assert assertion(marked)[:3] == (status, "family" if "family" in rest else "patient", "historical" in rest)
+    (document, spans), (status, *rest) = mention(marked), wanted.split()
+    subject = next((subject for subject in ("family", "other") if subject in rest), "patient")
+    assert document.assertion_of(spans)[:3] == (status, subject, "historical" in rest)
 
 
-def test_the_cues_are_named():
-    assert assertion("Mother had possible *gout* in 2011.").cues == (
-        'possible: "possible"',
-        'family: "mother"',
-        'historical: "in 2011"',
-    )
+def test_an_assertion_keeps_the_link_to_its_cues():
+    document, spans = mention("Mother had possible *gout* in 2011.")
+    assert document.assertion_of(spans).cues == {
+        "possible": (11, 19, "possible"),
+        "family": (0, 6, "mother"),
+        "historical": (25, 32, "in 2011"),
+    }
 
 
-@pytest.mark.parametrize("marked", ["*Shingles* vaccine.", "Screening for *depression*.", "*Pain* scale."])
-def test_a_name_that_is_no_diagnosis_is_masked_only_on_request(marked):
-    assert assertion(marked, masked=True) is None
-    assert assertion(marked) is not None
+@pytest.mark.parametrize(
+    ("marked", "masked"),
+    [("*Shingles* vaccine.", True), ("Screening for *depression*.", True), ("*Pain* scale.", True), ("*Pain*.", False)],
+)
+def test_a_name_that_is_no_diagnosis_is_masked(marked, masked):
+    document, (span,) = mention(marked)
+    words = np.array(document.tokens_in(span))
+    assert document.masked(np.array([0, len(words)]), words).tolist() == [masked]

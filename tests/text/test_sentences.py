@@ -5,11 +5,11 @@ import spacy
 
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA
-from shallowcode.text.sentences import paragraphs, sentences
+from shallowcode.text.document import Document
 
 
 def split(text):
-    return [text[start:end] for paragraph in paragraphs(text) for start, end in sentences(text, paragraph)]
+    return [text[start:end] for start, end in Document(text).sentence_spans]
 
 
 def test_parity_with_spacy_on_prose():

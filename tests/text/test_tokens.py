@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA, kb_words
-from shallowcode.text.tokens import content_words, tokenize
+from shallowcode.text.names import content_words, tokenize
 from shallowcode.text.words import CONTENT, analyse
 
 PIECES = ["Pain", "knee", "Me\u0301nie\u0300re", "Sjögren's", "2.5", "non-tender", "🙂", "👩‍⚕️", "痛", "(", "."]

@@ -38,7 +38,7 @@ _STATUS = {status: status for status in STATUSES} | {
     **dict.fromkeys(("uncertain", "suspected", "probable"), "possible"),
     "conditional": "hypothetical",
 }
-_SUBJECT = {"patient": "patient"} | dict.fromkeys(("family", "familymember", "relative", "other"), "family")
+_SUBJECT = {"patient": "patient", "other": "other"} | dict.fromkeys(("family", "familymember", "relative"), "family")
 _PAST = dict.fromkeys(("past", "historical"), True) | dict.fromkeys(("recent", "present", "current", "future"), False)
 # An attribute's usual names, the field that it sets, and the field's value for each of its own.
 _ATTRIBUTES: list[tuple[tuple[str, ...], str, Mapping[str, Any]]] = [

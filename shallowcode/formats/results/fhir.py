@@ -113,7 +113,9 @@ def _statement(facts: Sequence[Fact]) -> _Statement:
 
 
 def _resource(own: _Statement, patient: Resource, document: Resource, model: ModelInfo) -> Resource | None:
-    """None for what R4 cannot say without asserting it: a hypothetical fact, or one that a relative may not have."""
+    """None for what R4 cannot say without asserting it: a hypothetical fact, one that a relative may not have, or
+    that of someone who is no relative.
+    """
     system = _SYSTEMS.get(own.concept.system, f"urn:shallowcode:{quote(own.concept.system)}")
     version = {"version": _string(release)} if (release := model.terminologies.get(own.concept.system)) else {}
     coding = {"system": system, **version, "code": _string(own.concept.code), "display": _string(own.concept.name)}
@@ -126,6 +128,8 @@ def _resource(own: _Statement, patient: Resource, document: Resource, model: Mod
     ]
     flags = own.concept.flags if isinstance(own.concept, Code) else ()
     remark += [{"text": _string(f"{flag.kind}: {flag.message}")} for flag in flags]
+    if own.subject == "other":
+        return None
     if own.subject == "family":
         relative = {"status": "partial", "patient": patient, "relationship": _term("v3-RoleCode", "FAMMEMB")}
         history = {"reasonReference": [document], "condition": [{"code": concept}], "note": remark}

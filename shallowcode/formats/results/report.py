@@ -117,7 +117,7 @@ def _with_flags(code: Code) -> Text:
 def status_of(fact: Fact) -> str:
     marks = [
         fact.status != "present" and fact.status,
-        fact.subject == "family" and "family",
+        fact.subject != "patient" and fact.subject,
         fact.historical and "past",
     ]
     return ", ".join(mark for mark in marks if mark) or "present"

@@ -68,7 +68,7 @@ function context({ item, words }, on) {
 }
 
 export const qualifiers = ({ status, subject, historical }) =>
-  [status !== "present" && status, subject === "family" && "family", historical && "past"].filter(Boolean);
+  [status !== "present" && status, subject !== "patient" && subject, historical && "past"].filter(Boolean);
 
 function drawEntry({ item, words, selected }, entry, at, on) {
   const original = item.entries[at];

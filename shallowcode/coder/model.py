@@ -1,0 +1,20 @@
+"""A trained model in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from shallowcode.facts.retrieval.catalogue import Mention
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.stages import Classifiers
+from shallowcode.problems.selector import Selector
+
+
+@dataclass(frozen=True)
+class Model:
+    """`mentions` are the training phrases in the index; `seen` are the concepts that training had labels for."""
+
+    index: Index
+    mentions: Sequence[Mention]
+    classifiers: Classifiers
+    selector: Selector
+    seen: frozenset[int]

@@ -1,0 +1,1 @@
+"""What is particular to a code set: its axes, guidelines and edits."""

@@ -1,0 +1,19 @@
+"""Which code set's rules a model's terminology gets."""
+
+from shallowcode.codesets.icd import IcdCodes, IcdGuidelines
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.problems.code_set import CodeSet, PlainCodes
+from shallowcode.problems.selector import Selection, Selector
+from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, PCS, Terminology
+from shallowcode.terminology.icd10cm import SYSTEM
+
+
+def code_set_for(terminology: Terminology, *, guidelines: bool) -> CodeSet:
+    if guidelines:
+        return IcdGuidelines(terminology)
+    is_icd = not terminology.releases.keys().isdisjoint((SYSTEM, PCS, ICD9, ICD9_PROCEDURES))
+    return IcdCodes(terminology) if is_icd else PlainCodes()
+
+
+def selection_for(selector: Selector, index: Index) -> Selection:
+    return Selection(selector, index, code_set_for(index.terminology, guidelines=selector.guidelines))

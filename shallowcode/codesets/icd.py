@@ -1,0 +1,74 @@
+"""The ICDs as code sets: their codes alone, and with the guidelines in their order."""
+
+from shallowcode.codesets.icd10cm.combining import Claim
+from shallowcode.codesets.icd10cm.mentions import Mentions
+from shallowcode.codesets.icd10cm.review import remarks
+from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
+from shallowcode.codesets.icd10cm.tabular import Tabular
+from shallowcode.codesets.icd10pcs.axes import settle_axes
+from shallowcode.codesets.icd10pcs.steps import without_steps
+from shallowcode.problems.code_set import PlainCodes, Traits
+from shallowcode.problems.proposals import Case, Proposal, merged
+from shallowcode.records import Flag
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.icd10cm import SYSTEM
+
+# From this score a fact lends its detail to a vaguer mention.
+_SURE_FACT = 0.6
+
+
+class IcdCodes(PlainCodes):
+    """For a corpus whose labels follow no guidelines."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+
+    def completed(self, case: Case) -> Case:
+        return settle_axes(case, self._terminology)
+
+    def traits(self, system: str, code: str) -> Traits:
+        if system != SYSTEM:
+            return super().traits(system, code)
+        causes = explaining(code)
+        return Traits(code[:3], code[0] == "R" or causes is not None, is_lasting(code), causes or ())
+
+
+class IcdGuidelines(IcdCodes):
+    """Codes of other systems are held to their facts' status, and an operation covers its steps."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        super().__init__(terminology)
+        self._codes = Tabular(terminology)
+
+    def propose(self, case: Case) -> list[Proposal]:
+        """Billable codes with their side, 7th character and history, for the facts that may be reported."""
+        proposals = merged(Mentions(self._codes, case).proposals())
+        own = [proposal for proposal in proposals if proposal.system == SYSTEM]
+        sure = [p for p in own if any(case.facts[at].score >= _SURE_FACT for at in p.facts)]
+        vague = {id(proposal) for proposal in own if self._lend(proposal, sure)}
+        return [proposal for proposal in proposals if id(proposal) not in vague]
+
+    def _lend(self, vague: Proposal, sure: list[Proposal]) -> bool:
+        """ "Heart failure" in a plan is the one kind of heart failure that the note names."""
+        if not self._codes.is_vague(vague.code):
+            return False
+        finer = [other for other in sure if self._codes.refines(other.code, vague.code)]
+        if len(finer) != 1:
+            return False
+        finer[0].absorb(vague)
+        message = f"Says more than {vague.code}"
+        finer[0].flags.append(Flag(kind="specificity", message=message, guideline="I.B.2", codes=(vague.code,)))
+        sure[:] = [other for other in sure if other is not vague]
+        return True
+
+    def settle(self, case: Case, proposals: list[Proposal], sure: float) -> list[Proposal]:
+        """Combine, drop and flag the scored proposals."""
+        claim = Claim(self._codes, case, [proposal for proposal in proposals if proposal.system == SYSTEM], sure)
+        claim.join_sides()
+        claim.combine()
+        claim.drop_covered()
+        chosen = [proposal.code for proposal in claim.chosen()]
+        for proposal in claim.proposals.values():
+            proposal.flags += remarks(self._codes, proposal.code, chosen)
+        others = [proposal for proposal in proposals if proposal.system != SYSTEM]
+        return [*claim.proposals.values(), *without_steps(case, others, sure)]

@@ -1,0 +1,28 @@
+"""Flags for the coder: conflicts, missing partners and questions. They change no code."""
+
+from collections.abc import Iterator, Sequence
+
+from shallowcode.codesets.icd10cm.tables import questions
+from shallowcode.codesets.icd10cm.tabular import Tabular
+from shallowcode.records import Flag
+from shallowcode.terminology.sides import UNSTATED
+
+_MOST_NAMED = 5
+
+
+def remarks(codes: Tabular, code: str, chosen: Sequence[str]) -> Iterator[Flag]:
+    """On one code, beside the codes that were chosen for its note."""
+    excludes, first = codes.notes(code)
+    others = [other for other in chosen if other != code]
+    if conflicts := tuple(other for other in others if other in excludes or code in codes.notes(other)[0]):
+        message = f"Excludes1: coded with {', '.join(conflicts)} only if the conditions are unrelated"
+        yield Flag(kind="excludes1", message=message, guideline="I.A.12.a", codes=conflicts)
+    if first.patterns and not any(other in first for other in others):
+        named = first.patterns[:_MOST_NAMED]
+        message = f"Code first the underlying condition, such as {', '.join(named)}"
+        yield Flag(kind="code_first", message=message, guideline="I.A.13", codes=named)
+    if (group := codes.sides(code)).get(UNSTATED) == code:
+        sided = tuple(other for other in group.values() if other != code)
+        yield Flag(kind="question", message="Which side?", guideline="I.B.13", codes=sided)
+    for question in questions(code):
+        yield Flag(kind="question", message=question, guideline="I.B.2")

@@ -1,0 +1,109 @@
+"""What the guidelines need to know of the code set."""
+
+from functools import cache
+
+from shallowcode.codesets.icd10cm.tables import Patterns, sided_form
+from shallowcode.problems.proposals import Proposal
+from shallowcode.records import Flag
+from shallowcode.terminology.concepts import Concept, Terminology
+from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.terminology.icd_names import essential_words, side
+from shallowcode.terminology.sides import SIDES, UNSTATED
+from shallowcode.terminology.stored import sides_of
+
+_SEVENTH = len("S00.00X")
+
+
+def _detail(concept: Concept) -> tuple[bool, ...]:
+    """Sorts a code's children by how much they add to it."""
+    name = concept.name.lower()
+    residual = "unspecified" in name or "without" in name
+    sided = side(name) in ("right", "left", "bilateral")
+    return (
+        concept.code[_SEVENTH:] > "A",
+        sided,
+        not residual,
+        " with " in name,
+        concept.code[-1] != "9",
+        "other" in name,
+    )
+
+
+class Tabular:
+    """ICD-10-CM by code. Each answer is worked out when it is first asked for."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+        self._category, self._concept = cache(self._codes_in), cache(self._read)
+        self.notes, self.billable, self.sides = cache(self._notes), cache(self._billable), cache(self._sides_of)
+        self.is_vague, self.is_first_encounter = cache(self._is_vague), cache(self._is_first_encounter)
+        self._words = cache(lambda code: frozenset(essential_words(self._concept(code).name)))
+
+    def _codes_in(self, category: str) -> dict[str, int]:
+        return self._terminology.starting(SYSTEM, category)
+
+    def _read(self, code: str) -> Concept:
+        return self._terminology.concepts[self._terminology.position[SYSTEM, code]]
+
+    def _has(self, code: str) -> bool:
+        return (SYSTEM, code) in self._terminology.position
+
+    def proposal(self, code: str, facts: list[int], flags: list[Flag], score: float = 0.0) -> Proposal:
+        return Proposal(code, SYSTEM, self._concept(code).name, list(facts), list(flags), score)
+
+    def _billable(self, code: str) -> str | None:
+        """The code itself, or the one below it that says least: unspecified before other, and the first encounter."""
+        while self._concept(code).billable is False:
+            category = map(self._concept, self._category(code[:3]))
+            if not (children := [concept for concept in category if code in concept.parents]):
+                return None
+            code = min(children, key=_detail).code
+        return code
+
+    def nearest(self, code: str | None) -> str | None:
+        """What a code of the guidelines' tables is in this release, which may have split it or may not have yet."""
+        for own in (code[:size] for size in range(len(code), 2, -1)) if code else ():
+            if self._has(own):
+                return self.billable(own) if own == code else own if self._concept(own).billable else None
+        return None
+
+    def _sides_of(self, code: str) -> dict[str, str]:
+        """The codes that differ from this one only in their side, by side."""
+        terminology, group = self._terminology, {}
+        if (own := terminology.position.get((SYSTEM, sided_form(code)))) is not None:
+            positions = sorted(zip(sides_of(terminology)[own].tolist(), SIDES, strict=True))
+            group = {side: terminology.concepts[at].code for at, side in positions if at >= 0}
+        return group if sided_form(code) == code else group | {UNSTATED: code}
+
+    def encounter(self, code: str, meaning: str) -> str | None:
+        """The code with the first 7th character whose meaning holds these words."""
+        choices = filter(self._has, (code[:_SEVENTH] + character for character in "DGKPS"))
+        return next((own for own in choices if meaning in self._concept(own).name.rpartition(", ")[2]), None)
+
+    def _is_first_encounter(self, code: str) -> bool:
+        return len(code) > _SEVENTH and "initial encounter" in self._concept(code).name
+
+    def _is_vague(self, code: str) -> bool:
+        name = self._concept(code).name.lower()
+        return code[0] not in "VWXYZ" and ("unspecified" in name or "without complications" in name)
+
+    def refines(self, code: str, vague: str) -> bool:
+        """Whether a code says all that an unspecified one does, and more."""
+        if code == vague or code[0] != vague[0] or code[_SEVENTH:] != vague[_SEVENTH:]:
+            return False
+        if self._words(vague) < self._words(code):
+            # "Hypertensive heart disease with heart failure" still wants a code for the heart failure.
+            return code[:3] == vague[:3] or "with" not in self._words(code)
+        residual = self._concept(vague).name.lower().endswith(", unspecified") and vague[0] != "R"
+        return (
+            residual
+            and code.startswith(self._concept(vague).parents[:1])
+            and not self._words(vague) > self._words(code)
+        )
+
+    def _notes(self, code: str) -> tuple[Patterns, Patterns]:
+        """The Excludes1 and the "code first" notes of a code and its ancestors."""
+        line = [self._concept(code)]
+        while (above := line[-1].parents) and self._has(above[0]) and self._concept(above[0]) not in line:
+            line.append(self._concept(above[0]))
+        return Patterns(p for c in line for p in c.excludes), Patterns(p for c in line for p in c.code_first)

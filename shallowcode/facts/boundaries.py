@@ -1,0 +1,189 @@
+"""Which tokens in and around an alignment make up a fact's spans; not in the paper.
+
+Corpora differ in whether a span holds the words between the matched ones, or a modifier beside them,
+so a third classifier learns it token by token.
+"""
+
+from collections.abc import Collection
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.facts.candidates import Candidates
+from shallowcode.facts.similarity import LIKENESS, synonym_support
+from shallowcode.learn.arrays import Array, highest, mix, ranges
+from shallowcode.learn.table import Keys, Table
+from shallowcode.records import Span
+from shallowcode.text.words import BREAK, CONTENT
+
+_REACH = 5
+LEAD_IN, BEFORE, MATCHED, BETWEEN, AFTER = range(5)
+# By place, the score at which a token is held. The alignment stands unless the classifier is fairly sure.
+_LEAST = np.array([0.3, 0.5, 0.15, 0.6, 0.5])
+
+
+class Surroundings(NamedTuple):
+    """One row for each token within reach of a cluster, by cluster and in text order."""
+
+    cluster: Array
+    token: Array
+    place: Array
+
+
+def surroundings(candidates: Candidates, rows: Array) -> Surroundings:
+    clusters, starts = candidates.clusters.take(rows), candidates.batch.token_starts
+    start = starts[clusters.passage]
+    at, token = ranges(start, np.minimum(clusters.last + _REACH + 1, starts[clusters.passage + 1]))
+    lead_in = candidates.batch.passages.label_tokens[clusters.passage]
+    leading = token < np.minimum(start + lead_in, clusters.first)[at]
+    near = leading | (token >= clusters.first[at] - _REACH)
+    at, token, leading = at[near], token[near], leading[near]
+    conditions = [
+        leading,
+        token < clusters.first[at],
+        token > clusters.last[at],
+        candidates.is_matched(rows[at], token),
+    ]
+    return Surroundings(rows[at], token, np.select(conditions, [LEAD_IN, BEFORE, AFTER, MATCHED], BETWEEN))
+
+
+def boundary_features(candidates: Candidates, around: Surroundings, sure: Array, families: Collection[str]) -> Table:
+    """`around` covers all the clusters that the mask `sure` picks, since one fact's token is seldom another's."""
+    row, token, place = around
+    tokens, size = candidates.batch.tokens, len(token)
+    matched, at = place == MATCHED, np.arange(size)
+
+    # The stretch of tokens that would join the fact with this one: the path to it, or the whole gap.
+    previous = np.maximum.accumulate(np.where(matched, at, 0))
+    following = np.minimum.accumulate(np.where(matched, at, size)[::-1])[::-1]
+    start = np.where(place <= MATCHED, at, previous + 1)
+    end = np.where(np.isin(place, (LEAD_IN, MATCHED, AFTER)), at + 1, following)
+
+    def along(values: Array) -> Array:
+        running = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
+        return running[end] - running[start]
+
+    claims = matched & sure[row]
+    others = np.bincount(token[claims], minlength=len(tokens.kind))[token] - claims
+    stem, kind = tokens.stem[token], tokens.kind[token]
+    left, right = (candidates.beside(row, token + step, tokens.stem) for step in (-1, 1))
+    inward, outward = np.where(place == BEFORE, right, left), np.where(place == BEFORE, left, right)
+    likeness = _likeness(candidates, row, token) * ~matched * (kind == CONTENT)
+    path = mix(place, along(stem))
+    columns = {
+        "place": place,
+        "kind": kind,
+        "left_kind": candidates.beside(row, token - 1, tokens.kind, -1),
+        "right_kind": candidates.beside(row, token + 1, tokens.kind, -1),
+        "touches_left": candidates.beside(row, token - 1, tokens.end, -1) >= tokens.start[token],
+        "touches_right": candidates.beside(row, token + 1, tokens.start, np.inf) <= tokens.end[token],
+        "to_previous": np.where(place <= BEFORE, -1, at - previous),
+        "to_following": np.where(place == AFTER, -1, following - at),
+        "from_first": token - candidates.clusters.first[row],
+        "from_last": token - candidates.clusters.last[row],
+        "from_start": token - candidates.batch.token_starts[candidates.clusters.passage[row]],
+        "path_words": along((kind == CONTENT).astype(np.int64)),
+        "path_breaks": along((kind == BREAK).astype(np.int64)),
+        "path_claimed": along(others),
+        "path_likeness": along(likeness),
+        "claimed": others,
+        "path_links": along((tokens.link[token] > 0).astype(np.int64)),
+        "agreement": _agreement(candidates, row, token),
+        "near_in_code": _near_in_code(candidates, around),
+        "echoed": _echoed(candidates, row, token),
+        "shared_words": np.bincount(row, others * matched, len(candidates))[row],
+        "likeness": likeness,
+        "best_likeness": highest(row, likeness, len(candidates))[row],
+        "idf": candidates.token_idf[token],
+        "in_code": candidates.usage(row, tokens.term[token]),
+        "capitals": tokens.capitals[token],
+        "expanded": tokens.expanded[token],
+        "inclusion": candidates.clusters.inclusion[row],
+        "matched_words": np.bitwise_count(candidates.clusters.mask[row]),
+        "missing_words": np.bincount(candidates.missing.owner, minlength=len(candidates))[row],
+        "source": candidates.index.descriptions.source[candidates.clusters.description[row]],
+        "mentions": candidates.index.statistics.mentions[candidates.clusters.description[row]],
+        "breaks": (tokens.breaks_before[candidates.clusters.last] - tokens.breaks_before[candidates.clusters.first])[
+            row
+        ],
+    }
+    keys = {
+        "word": Keys(mix(place, stem)),
+        "word_anywhere": Keys(mix(matched, stem)),
+        "word_code": Keys(mix(matched, stem, candidates.code[row])),
+        "word_inward": Keys(mix(place, stem, inward)),
+        "word_outward": Keys(mix(place, stem, outward)),
+        "word_words": Keys(mix(place, stem, candidates.words[row])),
+        "inward": Keys(mix(place, inward)),
+        "outward": Keys(mix(place, outward)),
+        "path": Keys(path),
+        "path_words_matched": Keys(mix(path, candidates.words[row])),
+        "pos.tag": Keys(mix(place, tokens.tag[token])),
+        "pos.path": Keys(mix(place, along(tokens.tag[token]))),
+    }
+    return Table(size, columns, keys).only(families)
+
+
+def _agreement(candidates: Candidates, row: Array, token: Array) -> Array:
+    """The share of a cluster's best alignments that hold each token."""
+    members, content = candidates.members, candidates.batch.content
+    at, member = ranges(members.starts[row], members.starts[row + 1])
+    position = (np.searchsorted(content.token, token) - content.starts[candidates.clusters.passage[row]]).clip(max=63)
+    held = np.bincount(at, members.mask[member] >> position[at] & 1, len(row)) / np.diff(members.starts)[row]
+    return np.where(candidates.batch.tokens.kind[token] == CONTENT, held, np.nan)
+
+
+def _near_in_code(candidates: Candidates, around: Surroundings) -> Array:
+    """How usual for its code the other unmatched words near each cluster are."""
+    usage = candidates.usage(around.cluster, candidates.batch.tokens.term[around.token])
+    usage = usage * ~np.isin(around.place, (LEAD_IN, MATCHED))
+    return np.bincount(around.cluster, usage, len(candidates))[around.cluster] - usage
+
+
+def _echoed(candidates: Candidates, row: Array, token: Array) -> Array:
+    """Whether another matched word says the same as each token, as "nasal" does of "NOSE:"."""
+    aligned, term = candidates.aligned, candidates.batch.tokens.term
+    at, word = ranges(np.searchsorted(aligned.owner, row), np.searchsorted(aligned.owner, row, side="right"))
+    own, other = token[at], aligned.token[word]
+    same = np.where(term[own] == term[other], 1000, synonym_support(candidates.index, term[own], term[other]))
+    return highest(at, same * (own != other) * (term[own] >= 0), len(row))
+
+
+def _likeness(candidates: Candidates, row: Array, token: Array) -> Array:
+    """How like each token is to any word that its cluster's description lacks."""
+    missing = candidates.missing
+    at, slot = ranges(np.searchsorted(missing.owner, row), np.searchsorted(missing.owner, row, side="right"))
+    scores = [LIKENESS[family](candidates, missing.term[slot], token[at]) for family in ("trigram", "synonym")]
+    return highest(at, np.maximum(*scores), len(row))
+
+
+def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[int, tuple[Span, ...]]:
+    """Each cluster's spans. They grow outwards only token by token, and keep at least one matched word."""
+    (row, token, place), tokens = around, candidates.batch.tokens
+    held, matched = scores >= _LEAST[place], place == MATCHED
+    held |= matched & (np.bincount(row, held & matched, len(candidates)) == 0)[row]
+    at, dropped = np.arange(len(row)), ~held & np.isin(place, (BEFORE, AFTER))
+    last_before = highest(row[dropped], np.where(place == BEFORE, at, -1)[dropped], len(candidates), -1)
+    first_after = -highest(row[dropped], np.where(place == AFTER, -at, -len(at))[dropped], len(candidates), -len(at))
+    held &= ~((place == BEFORE) & (at < last_before[row])) & (at < first_after[row])
+
+    rows, starts = np.unique(row[held], return_index=True)
+    columns = [column[token[held]].tolist() for column in (tokens.start, tokens.end, tokens.kind)]
+    return {
+        own: _fragments(candidates.batch.documents[note].text, *(column[a:b] for column in columns))
+        for own, note, (a, b) in zip(
+            rows.tolist(), candidates.note[rows].tolist(), pairwise([*starts.tolist(), len(columns[0])]), strict=True
+        )
+    }
+
+
+def _fragments(text: str, starts: list[int], ends: list[int], kinds: list[int]) -> tuple[Span, ...]:
+    """Join the tokens that only white space parts, and drop the fragments without a content word."""
+    joined: list[tuple[int, int, bool]] = []
+    for start, end, kind in zip(starts, ends, kinds, strict=True):
+        if joined and (start <= joined[-1][1] or text[joined[-1][1] : start].isspace()):
+            joined[-1] = (joined[-1][0], end, joined[-1][2] or kind == CONTENT)
+        else:
+            joined.append((start, end, kind == CONTENT))
+    return tuple((start, end) for start, end, has_content in joined if has_content)

@@ -1,0 +1,226 @@
+"""The match classifier's features (section 3.3), but for those of similarity.
+
+The paper conjoins sparse features with the code. Here each also stands alone or with the matched words,
+since most codes of a large terminology have no training example.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from shallowcode.facts.candidates import Candidates
+from shallowcode.facts.retrieval.batch import LINKS
+from shallowcode.facts.similarity import similarity_features
+from shallowcode.learn.arrays import Array, highest, mix, ranges, sums
+from shallowcode.learn.table import Keys, Table
+from shallowcode.text.words import BREAK, CONTENT, STOP
+
+
+def match_features(candidates: Candidates, families: Collection[str]) -> Table:
+    row, token = _gap(candidates)
+    lists, skipped = _lists(candidates, row, token)
+    gap = row[~skipped], token[~skipped]
+    table = (
+        similarity_features(candidates, families)
+        | _alignment(candidates, *gap)
+        | lists
+        | _lexical(candidates, *gap)
+        | _context(candidates)
+        | _priors(candidates)
+        | _note(candidates)
+    )
+    if "pos" in families:
+        table |= _parts_of_speech(candidates, *gap)
+    return table.only(families)
+
+
+def _gap(candidates: Candidates) -> tuple[Array, Array]:
+    """The unmatched tokens within each cluster's span: the cluster, and the token."""
+    row, token = ranges(candidates.clusters.first, candidates.clusters.last)
+    free = ~candidates.is_matched(row, token)
+    return row[free], token[free]
+
+
+def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
+    clusters, tokens, size = candidates.clusters, candidates.batch.tokens, len(candidates)
+    matched, missing, descriptions = candidates.matched, candidates.missing, candidates.index.descriptions
+    count = np.bitwise_count(clusters.mask)
+
+    def share(values: Array) -> Array:
+        return np.bincount(matched.owner, values, size) / count
+
+    unmatched = np.bincount(gap_row, tokens.kind[gap_token] == CONTENT, size)
+    capitals, expected = tokens.capitals[matched.token] == 1, descriptions.capitals[matched.word]
+    rows = np.arange(size)
+    cut_short = sum(
+        candidates.beside(rows, end + step, tokens.start, -1) == tokens.start[end]
+        for end, step in ((clusters.first, -1), (clusters.last, 1))
+    )
+    columns = {
+        "alignment.score": clusters.score,
+        "alignment.inclusion": clusters.inclusion,
+        "alignment.tightness": count / (count + unmatched),
+        "alignment.mean_distance": (count + unmatched - 1) / (count - 1).clip(min=1),
+        "alignment.unmatched_words": unmatched,
+        "alignment.unmatched_idf": highest(gap_row, candidates.token_idf[gap_token], size),
+        "alignment.stop_words": np.bincount(gap_row, tokens.kind[gap_token] == STOP, size),
+        "alignment.breaks": np.bincount(gap_row, tokens.kind[gap_token] == BREAK, size),
+        "alignment.stand_ins": count - np.bincount(matched.owner, minlength=size),
+        "alignment.missing_words": np.bincount(missing.owner, minlength=size),
+        "alignment.missing_idf": highest(missing.owner, candidates.index.statistics.idf[missing.term], size),
+        "alignment.rarest_word": highest(matched.owner, candidates.token_idf[matched.token], size),
+        "alignment.letters": np.bincount(matched.owner, (tokens.end - tokens.start)[matched.token], size),
+        "alignment.capitals": share(capitals),
+        "alignment.capitals_missing": share(expected & ~capitals),
+        "alignment.capitals_added": share(capitals & ~expected),
+        "alignment.expanded": share(tokens.expanded[matched.token]),
+        "alignment.expansion_cut_short": np.asarray(cut_short),
+        "alignment.misspelt": share(tokens.misspelt[matched.token]),
+        "alignment.search_score": clusters.search_score,
+        "alignment.rank": clusters.rank,
+        "alignment.cluster_size": clusters.size,
+    }
+    return Table(size, columns)
+
+
+def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Table, Array]:
+    """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip".
+
+    Also the gap tokens that are, with more than a comma to show it. The other features skip them,
+    and so see such a mention as if in one piece.
+    """
+    tokens, size = candidates.batch.tokens, len(candidates)
+    telling = (tokens.kind[gap_token] != STOP) | (tokens.link[gap_token] > 0)
+    opens = (np.diff(gap_token, prepend=-2) != 1) | (np.diff(gap_row, prepend=-1) != 0)
+    row, token, run = gap_row[telling], gap_token[telling], np.cumsum(opens)
+    runs, first, gap = np.unique(run[telling], return_index=True, return_inverse=True)
+    last = np.append(first[1:], len(gap))[: len(first)] - 1
+    link, owner = tokens.link[token], row[first]
+    words = np.bincount(gap, tokens.kind[token] == CONTENT, len(first))
+    breaks = np.bincount(gap, (tokens.kind[token] == BREAK) & (link == 0), len(first))
+    strongest = highest(gap, link, len(first))
+    listed = (words > 0) & (breaks == 0) & ((link[first] > 0) | (link[last] > 0))
+    columns = {
+        "alignment.link_after": highest(owner, link[first] * (words > 0), size),
+        "alignment.link_before": highest(owner, link[last] * (words > 0), size),
+        "alignment.links": np.bincount(row, link > 0, size),
+        "alignment.listed": highest(owner, listed * strongest, size),
+        "alignment.unlisted_words": np.bincount(owner, words * ~listed, size),
+        "alignment.unlisted_breaks": np.bincount(row, (tokens.kind[token] == BREAK) & ~listed[gap], size),
+        "alignment.item_words": highest(owner, words / np.bincount(gap, link > 0, len(first)).clip(min=1), size),
+    }
+    shape = sums(
+        owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size
+    )
+    short = words <= 2 * np.bincount(gap, link > 0, len(first))
+    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(
+        run, runs[listed & short & (strongest > LINKS[","])]
+    )
+
+
+def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
+    tokens, size, code = candidates.batch.tokens, len(candidates), candidates.code
+    matched, missing = candidates.aligned, candidates.missing
+    stem, gap_stem = tokens.stem[matched.token], tokens.stem[gap_token]
+    written = mix(tokens.form, tokens.capitals, tokens.expanded)[matched.token]
+    pair = np.flatnonzero(matched.owner[1:] == matched.owner[:-1])
+    keys = {
+        "lexical.words": Keys(candidates.words),
+        "lexical.words_code": Keys(mix(candidates.words, code)),
+        "lexical.as_written": Keys(sums(matched.owner, written, size)),
+        "lexical.word": Keys(stem, matched.owner),
+        "lexical.word_code": Keys(mix(stem, code[matched.owner]), matched.owner),
+        "lexical.bigram_code": Keys(mix(stem[pair], stem[pair + 1], code[matched.owner[pair]]), matched.owner[pair]),
+        "lexical.missing": Keys(candidates.index.stem_hashes[missing.term], missing.owner),
+        "lexical.words_missing": Keys(
+            mix(candidates.words, sums(missing.owner, candidates.index.stem_hashes[missing.term], size))
+        ),
+        "lexical.gap": Keys(gap_stem, gap_row),
+        "lexical.gap_code": Keys(mix(gap_stem, code[gap_row]), gap_row),
+    }
+    return Table(size, keys=keys)
+
+
+def _context(candidates: Candidates) -> Table:
+    clusters, tokens, size = candidates.clusters, candidates.batch.tokens, len(candidates)
+    rows = np.arange(size)
+    table = Table(size, {"context.sentence_words": np.diff(candidates.batch.content.starts)[clusters.passage]})
+    for side, end, step in (("left", clusters.first, -1), ("right", clusters.last, 1)):
+        near, far = (candidates.beside(rows, end + step * distance, tokens.stem) for distance in (1, 2))
+        table.columns[f"context.{side}_kind"] = candidates.beside(rows, end + step, tokens.kind, -1)
+        table.columns[f"context.{side}_idf"] = candidates.beside(rows, end + step, candidates.token_idf)
+        term = candidates.beside(rows, end + step, tokens.term, -1)
+        table.columns[f"context.{side}_in_code"] = candidates.usage(rows, term)
+        table.keys[f"context.{side}"] = Keys(near)
+        table.keys[f"context.{side}_2"] = Keys(far)
+        table.keys[f"context.{side}_bigram"] = Keys(mix(near, far))
+        table.keys[f"context.{side}_code"] = Keys(mix(near, candidates.code))
+        table.keys[f"context.{side}_edge"] = Keys(mix(near, tokens.stem[end]))
+    for side, start, end in (
+        ("before", clusters.first - 6, clusters.first),
+        ("after", clusters.last + 1, clusters.last + 5),
+    ):
+        row, token = ranges(start, end)
+        edge = (clusters.first if side == "before" else clusters.last)[row]
+        near = candidates.beside(row, token, tokens.breaks_before, -1) == tokens.breaks_before[edge]
+        row, token = row[near], token[near]
+        table.keys[f"context.{side}"] = Keys(tokens.stem[token], row)
+        idf = candidates.token_idf[token]
+        in_code = candidates.usage(row, tokens.term[token]) > 0
+        table.columns[f"context.{side}_words"] = np.bincount(row, tokens.kind[token] == CONTENT, size)
+        table.columns[f"context.{side}_idf_in_code"] = np.bincount(row, idf * in_code, size)
+        table.columns[f"context.{side}_idf_other"] = np.bincount(row, idf * ~in_code, size)
+    row, token = ranges(clusters.first - 6, clusters.first)
+    table.keys["context.earlier"] = Keys(candidates.beside(row, token, tokens.stem), row)
+    return table
+
+
+def _parts_of_speech(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
+    clusters, tag, size, code = candidates.clusters, candidates.batch.tokens.tag, len(candidates), candidates.code
+    matched, rows = candidates.matched, np.arange(size)
+    tags = sums(matched.owner, tag[matched.token], size)
+    keys = {
+        "pos.words": Keys(tags),
+        "pos.words_code": Keys(mix(tags, code)),
+        "pos.left_bigram": Keys(mix(candidates.beside(rows, clusters.first - 1, tag), tag[clusters.first])),
+        "pos.right_bigram": Keys(mix(tag[clusters.last], candidates.beside(rows, clusters.last + 1, tag))),
+        "pos.gap": Keys(tag[gap_token], gap_row),
+        "pos.gap_code": Keys(mix(tag[gap_token], code[gap_row]), gap_row),
+    }
+    return Table(size, keys=keys)
+
+
+def _priors(candidates: Candidates) -> Table:
+    """What training and the terminology say of the description, the code and the section."""
+    index, clusters, code = candidates.index, candidates.clusters, candidates.code
+    statistics, hierarchy, concept = index.statistics, index.hierarchy, clusters.concept
+    section = candidates.batch.section[clusters.passage]
+    columns = {
+        "prior.mentions": statistics.mentions[clusters.description],
+        "prior.mention_share": statistics.mention_share[clusters.description],
+        "prior.code_mentions": statistics.concept_mentions[concept],
+        "concept.source": index.descriptions.source[clusters.description],
+        "concept.ambiguity": statistics.ambiguity[clusters.description],
+        "concept.descriptions": statistics.concept_descriptions[concept],
+        "concept.depth": hierarchy.ancestor_starts[concept + 1] - hierarchy.ancestor_starts[concept],
+        "concept.children": hierarchy.child_starts[concept + 1] - hierarchy.child_starts[concept],
+    }
+    keys = {
+        "prior.description": Keys(candidates.description),
+        "prior.code": Keys(code),
+        "concept.parent": Keys(hierarchy.parent_code[concept]),
+        "concept.branch": Keys(hierarchy.branch_code[concept]),
+        "section.name": Keys(section),
+        "section.code": Keys(mix(section, code)),
+        "section.branch": Keys(mix(section, hierarchy.branch_code[concept])),
+    }
+    return Table(len(candidates), columns, keys)
+
+
+def _note(candidates: Candidates) -> Table:
+    """How well the whole note supports the code; not in the paper."""
+    clusters, size = candidates.clusters, len(candidates)
+    group = np.unique(mix(candidates.note, candidates.code), return_inverse=True)[1]
+    whole = np.bincount(candidates.missing.owner, minlength=size) == 0
+    best = highest(group, clusters.score * whole, size)[group]
+    return Table(size, {"note.best_score": best, "note.gain": best - clusters.score})

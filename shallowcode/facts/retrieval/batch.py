@@ -1,0 +1,182 @@
+"""The passages of several notes as flat arrays, in an index's terms."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.retrieval.vocabulary import STAND_INS, Vocabulary
+from shallowcode.learn.arrays import Array, offsets, owners, ranges, stable_hash
+from shallowcode.text.document import Document
+from shallowcode.text.passages import Passages
+from shallowcode.text.tagging import Tagger
+from shallowcode.text.words import BREAK, CONTENT, Word
+
+LINKS = {",": 1, "and": 2, "or": 2, "&": 2, "nor": 2, "/": 3}
+
+_MEMORY = 50_000
+_WORD_COLUMNS = 7
+_ROW = struct.Struct(f"{_WORD_COLUMNS + 2 * STAND_INS}q")
+
+
+class Tokens(NamedTuple):
+    """Every token. `term` is -1 where no description holds the word; `stem`, `form` and `tag` are hashes.
+
+    `link` is 0, or tells which of `LINKS` a token is, which may join the items of a list.
+    `source` is its position among its document's tokens.
+    """
+
+    start: Array
+    end: Array
+    kind: Array
+    term: Array
+    stem: Array
+    form: Array
+    tag: Array
+    capitals: Array
+    expanded: Array
+    misspelt: Array
+    breaks_before: Array
+    link: Array
+    source: Array
+
+
+class Content(NamedTuple):
+    """The content words, which are all that is searched and aligned, with where each passage's start.
+
+    `stand_in` and `worth` are (words, `STAND_INS`) arrays: the other terms that a word may match, padded with -1.
+    `linked` says whether a list's "and" or comma stands between a word and the one before it.
+    """
+
+    starts: Array
+    token: Array
+    term: Array
+    stand_in: Array
+    worth: Array
+    linked: Array
+
+
+class Piece(NamedTuple):
+    """Some of a document's passages."""
+
+    document: Document
+    passages: Passages
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`note` (a position in `documents`), `token_starts` and `section` are by passage; `stems` is by token."""
+
+    documents: Sequence[Document]
+    passages: Passages
+    note: Array
+    token_starts: Array
+    section: Array
+    tokens: Tokens
+    content: Content
+    stems: Array
+
+
+class Encoder:
+    """Turns texts into batches for one index."""
+
+    def __init__(self, index: Index, tagger: Tagger | None = None) -> None:
+        self._index = index
+        self._tagger = tagger
+        self._vocabulary = Vocabulary(index)
+        self._row = lru_cache(_MEMORY)(self._look_up)
+
+    def read(self, text: str) -> Document:
+        return Document(text, self._vocabulary)
+
+    def encode(self, texts: Sequence[str]) -> Batch:
+        return self.encode_pieces([Piece(document, document.passages) for document in map(self.read, texts)])
+
+    def encode_pieces(self, pieces: Sequence[Piece]) -> Batch:
+        documents = [piece.document for piece in pieces]
+        passages = Passages._make(map(np.concatenate, zip(*(piece.passages for piece in pieces), strict=True)))
+        note = owners(offsets(len(piece.passages.first) for piece in pieces))
+        sources = [_tokens_of(piece.passages) for piece in pieces]
+        token_starts = offsets(passages.label_end - passages.label_first + passages.end - passages.first)
+
+        def gathered(name: str) -> Array:
+            return np.concatenate([getattr(d.tokens, name)[rows] for d, rows in zip(documents, sources, strict=True)])
+
+        first_words = offsets(len(document.words) for document in documents)
+        used, row = np.unique(gathered("word") + first_words[note[owners(token_starts)]], return_inverse=True)
+        every = [word for document in documents for word in document.words]
+        words = [every[at] for at in used.tolist()]
+        table = np.frombuffer(b"".join(map(self._row, words)), np.int64).reshape(-1, _ROW.size // 8)
+        kind, term, stem, form, capitals, misspelt, link = (column[row] for column in table.T[:_WORD_COLUMNS])
+        tokens = Tokens(
+            start=gathered("start"),
+            end=gathered("end"),
+            kind=kind,
+            term=term,
+            stem=stem,
+            form=form,
+            tag=self._tags(self._tagger, pieces) if self._tagger else np.zeros_like(kind),
+            capitals=capitals,
+            expanded=gathered("expanded").astype(np.int64),
+            misspelt=misspelt,
+            breaks_before=np.cumsum(kind == BREAK),
+            link=link,
+            source=np.concatenate(sources),
+        )
+        token = np.flatnonzero(kind == CONTENT)
+        stand_in, percent = (np.ascontiguousarray(table[row[token], _WORD_COLUMNS + at :: 2]) for at in (0, 1))
+        linked = np.diff(np.cumsum(link > 0)[token], prepend=0) > 0
+        content = Content(np.searchsorted(token, token_starts), token, term[token], stand_in, percent / 100, linked)
+        section = np.array([_hash(name) for piece in pieces for name in _labels_or_sections(piece)], np.int64)
+        stems = np.array([word.stem for word in words], object)[row]
+        return Batch(documents, passages, note, token_starts, section, tokens, content, stems)
+
+    @staticmethod
+    def _tags(tagger: Tagger, pieces: Sequence[Piece]) -> Array:
+        written = (
+            [document.written(token) for token in _tokens_of(passages.take(slice(at, at + 1))).tolist()]
+            for document, passages in pieces
+            for at in range(len(passages.first))
+        )
+        return np.array(list(map(_hash, tagger.tags(written))), np.int64)
+
+    def _look_up(self, word: Word) -> bytes:
+        """A word's values for the columns of `Tokens` that depend on it alone, then its stand-ins with their worth."""
+        term, stem, stand_ins = -1, word.stem, []
+        if word.kind == CONTENT:
+            term = self._vocabulary.terms.get(stem, -1)
+            if term < 0 and (term := self._vocabulary.corrected(word.form)) >= 0:
+                stem = self._index.stems[term]
+            stand_ins = self._vocabulary.stand_ins(stem)
+        stand_ins += [(-1, 0)] * (STAND_INS - len(stand_ins))
+        return _ROW.pack(
+            *(word.kind, term, stable_hash(stem), stable_hash(word.form), word.capitals, stem != word.stem),
+            LINKS.get(word.form, 0),
+            *(number for other, worth in stand_ins for number in (other, round(100 * worth))),
+        )
+
+
+_hash = lru_cache(maxsize=5000)(stable_hash)
+
+
+def _tokens_of(passages: Passages) -> Array:
+    """The passages' tokens in turn, as positions among their document's."""
+    firsts, ends = np.c_[passages.label_first, passages.first], np.c_[passages.label_end, passages.end]
+    return ranges(firsts.ravel(), ends.ravel())[1]
+
+
+def _labels_or_sections(piece: Piece) -> list[str]:
+    document, sentences = piece.document, piece.passages.sentence
+    return [
+        document.label_of(sentence) if labelled else document.sections[section].name or ""
+        for sentence, labelled, section in zip(
+            sentences.tolist(),
+            document.sentences.label_end[sentences].tolist(),
+            document.sentences.section[sentences].tolist(),
+            strict=True,
+        )
+    ]

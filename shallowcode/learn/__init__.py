@@ -1,0 +1,1 @@
+"""Arrays, trees, counts, calibration and thresholds. Nothing here knows of text or codes."""

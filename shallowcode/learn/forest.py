@@ -1,0 +1,98 @@
+"""LightGBM's trees as arrays, scored as in QuickScorer (Lucchese et al., 2015).
+
+Every split of a tree is tested on a block of rows at once, which the processor does in vectors. A row that goes
+right loses the leaves on the left, and the first leaf that it keeps is its own.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array, first_bit, kernel, offsets
+
+MOST_LEAVES = 32
+
+_BLOCK = 256
+# The bits of a split's `decision_type`.
+_DEFAULT_LEFT, _MISSING_IS_NAN = 2, 8
+
+
+class Forest(NamedTuple):
+    """The splits of tree `t` are `starts[t]:starts[t + 1]`. `value` is (trees, leaves), from left to right.
+
+    `kept` is the set of leaves that are not below a split's left side.
+    """
+
+    starts: Array
+    feature: Array
+    threshold: Array
+    missing_right: Array
+    kept: Array
+    value: Array
+
+
+def forest_of(model: str) -> Forest:
+    """From LightGBM's text format, for numerical splits."""
+    trees = model.partition("end of trees")[0]
+
+    def column(name: str, kind: type = np.int64) -> Array:
+        return np.array(" ".join(re.findall(rf"\n{name}=(.*)", trees)).split(), kind)
+
+    if (leaves := column("num_leaves")).max() > MOST_LEAVES:
+        raise ValueError(f"a tree has more than {MOST_LEAVES} leaves")
+    starts, kind, exact = offsets(leaves - 1), column("decision_type"), column("threshold", np.float64)
+    # Features are in single precision, so the greatest such number within a threshold parts them in the same way.
+    threshold = exact.clip(-(largest := np.finfo(np.float32).max), largest).astype(np.float32)
+    threshold[threshold > exact] = np.nextafter(threshold[threshold > exact], np.float32(-np.inf))
+    missing_right = np.where(kind & _MISSING_IS_NAN, kind & _DEFAULT_LEFT == 0, exact < 0)
+    kept, value = _in_order(starts, column("left_child"), column("right_child"), column("leaf_value", np.float64))
+    return Forest(starts, column("split_feature"), threshold, missing_right, kept, value)
+
+
+@kernel
+def _in_order(starts: Array, left: Array, right: Array, values: Array) -> tuple[Array, Array]:
+    """`Forest.kept` and `Forest.value`. LightGBM numbers a tree's leaf `n` as `~n`, and a split after its parent."""
+    kept, value = np.zeros(len(left), np.uint32), np.zeros((len(starts) - 1, MOST_LEAVES))
+    below, first = np.zeros(len(left), np.int64), np.zeros(len(left), np.int64)
+    for tree in range(len(starts) - 1):
+        root, end = starts[tree], starts[tree + 1]
+        value[tree, 0] = values[root + tree]
+        for split in range(end - 1, root - 1, -1):
+            for child in (left[split], right[split]):
+                below[split] += 1 if child < 0 else below[root + child]
+        for split in range(root, end):
+            on_left = 1 if left[split] < 0 else below[root + left[split]]
+            kept[split] = ~(((1 << on_left) - 1) << first[split])
+            for child, place in ((left[split], first[split]), (right[split], first[split] + on_left)):
+                if child < 0:
+                    value[tree, place] = values[root + tree + ~child]
+                else:
+                    first[root + child] = place
+    return kept, value
+
+
+@kernel
+def walk(forest: Forest, columns: Array) -> Array:
+    """The log-odds of each row of a (features, rows) matrix."""
+    starts, features, thresholds, missing_right, kept, value = forest
+    total = np.zeros(columns.shape[1])
+    block, leaves = np.zeros((len(columns), _BLOCK), np.float32), np.empty(_BLOCK, np.uint32)
+    for start in range(0, len(total), _BLOCK):
+        size = min(_BLOCK, len(total) - start)
+        for feature in range(len(columns)):
+            for row in range(size):
+                block[feature, row] = columns[feature, np.uint64(start + row)]
+        for tree in range(len(value)):
+            leaves.fill(0xFFFFFFFF)
+            for split in range(starts[tree], starts[tree + 1]):
+                feature, threshold, own = features[split], thresholds[split], kept[split]
+                if missing_right[split]:
+                    for row in range(size):
+                        leaves[row] &= np.uint32(0xFFFFFFFF) if block[feature, row] <= threshold else own
+                else:
+                    for row in range(size):
+                        leaves[row] &= own if block[feature, row] > threshold else np.uint32(0xFFFFFFFF)
+            for row in range(size):
+                total[np.uint64(start + row)] += value[tree, first_bit(leaves[row])]
+    return total

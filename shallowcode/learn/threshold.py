@@ -1,0 +1,34 @@
+"""Choosing a threshold by F1, and telling a real gain in F1 from chance."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array
+
+_CHOICES = np.round(np.arange(0.1, 0.81, 0.025), 3)
+_NEIGHBOURS = 2
+_RESAMPLES = 500
+_CONFIDENCE = 0.95
+
+# A tally is a (notes, 2) array: each note's hits, and its found and wanted items together.
+
+
+def f1(tally: Array) -> float:
+    hits, items = tally.sum(axis=0)
+    return float(2 * hits / max(items, 1))
+
+
+def choose_threshold(quality: Callable[[float], float]) -> float:
+    """The best, once each is averaged with its neighbours against chance peaks."""
+    found = np.array([quality(threshold) for threshold in _CHOICES.tolist()])
+    smooth = np.convolve(np.pad(found, _NEIGHBOURS, mode="edge"), np.ones(2 * _NEIGHBOURS + 1), mode="valid")
+    best = np.flatnonzero(smooth >= smooth.max() - 1e-9)
+    return float(_CHOICES[best[len(best) // 2]])
+
+
+def beats(tally: Array, other: Array) -> bool:
+    """Whether the first has the higher F1 in nearly all resamples of the notes."""
+    random = np.random.default_rng(0)
+    samples = (random.integers(len(tally), size=len(tally)) for _ in range(_RESAMPLES))
+    return sum(f1(tally[notes]) > f1(other[notes]) for notes in samples) >= _CONFIDENCE * _RESAMPLES

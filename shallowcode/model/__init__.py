@@ -1,1 +1,0 @@
-"""The coder, its training and its folder on disk."""

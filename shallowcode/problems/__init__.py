@@ -1,0 +1,1 @@
+"""From a note's facts to its problems, and from each problem to a scored code."""

@@ -1,0 +1,60 @@
+"""What selection asks of a code set. `codesets/` answers for the ICDs, and `PlainCodes` for any other terminology."""
+
+from typing import NamedTuple, Protocol
+
+from shallowcode.problems.proposals import Case, Proposal, as_mentioned
+from shallowcode.terminology.concepts import unit
+
+
+class Codes(Protocol):
+    def __contains__(self, code: str, /) -> bool: ...
+
+
+class Traits(NamedTuple):
+    """Codes of one `category` are kin. `explained_by` holds the codes of which this one is a routine symptom."""
+
+    category: str
+    symptom: bool = False
+    lasting: bool = False
+    explained_by: Codes = ()
+
+
+class CodeSet(Protocol):
+    """The steps are in the order in which they run."""
+
+    def completed(self, case: Case) -> Case:
+        """The case with whole codes for the facts whose words name only part of one."""
+        ...
+
+    def propose(self, case: Case) -> list[Proposal]:
+        """One proposal for each code that the facts allow."""
+        ...
+
+    def traits(self, system: str, code: str) -> Traits: ...
+
+    def settle(self, case: Case, proposals: list[Proposal], sure: float) -> list[Proposal]:
+        """The scored proposals after the hard rules. Only those that score `sure` change others."""
+        ...
+
+    def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:
+        """A note's codes in the order of a claim. They come in the order that the model thinks likeliest."""
+        ...
+
+
+class PlainCodes:
+    """No rules: each fact's own code is proposed, and stays as it is scored."""
+
+    def completed(self, case: Case) -> Case:
+        return case
+
+    def propose(self, case: Case) -> list[Proposal]:
+        return as_mentioned(case)
+
+    def traits(self, system: str, code: str) -> Traits:
+        return Traits(unit(system, code))
+
+    def settle(self, case: Case, proposals: list[Proposal], sure: float) -> list[Proposal]:
+        return proposals
+
+    def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:
+        return chosen

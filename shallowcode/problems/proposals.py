@@ -1,0 +1,95 @@
+"""The codes that a note might be given, each with the facts that speak for it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from types import MappingProxyType
+from typing import NamedTuple
+
+from shallowcode.notes.setting import setting_of
+from shallowcode.records import Evidence, Fact, Flag, Note, Span
+from shallowcode.text.document import Document
+
+_WEAK, _SURE = 0.4, 0.6
+
+
+class Case(NamedTuple):
+    """A note with its facts, the weak ones too. `questions` holds, by a fact's position, what its code only assumes."""
+
+    document: Document
+    facts: Sequence[Fact]
+    kind: str
+    setting: str
+    questions: Mapping[int, list[Flag]] = MappingProxyType({})
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    def section_kind(self, fact: Fact) -> str | None:
+        return self.document.section_at(self.document.tokens_in(fact.spans[-1])[-1]).kind
+
+
+def case_of(note: Note, document: Document, facts: Sequence[Fact], setting: str | None = None) -> Case:
+    """What is given overrules what is read. Without any setting, a discharge summary is an inpatient's."""
+    kind = document.kind
+    return Case(
+        document, facts, kind, setting or setting_of(note) or ("inpatient" if kind == "discharge" else "outpatient")
+    )
+
+
+@dataclass(slots=True)
+class Proposal:
+    """`facts` are positions in the case's facts.
+
+    `words` are further evidence that is no fact: a drug's name, or what a deep model attended to.
+    """
+
+    code: str
+    system: str
+    name: str
+    facts: list[int]
+    flags: list[Flag] = field(default_factory=list)
+    score: float = 0.0
+    words: tuple[Evidence, ...] = ()
+
+    def absorb(self, other: "Proposal") -> None:
+        self.facts = sorted({*self.facts, *other.facts})
+        self.score = max(self.score, other.score)
+
+
+def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """One for each code, with all their facts and flags."""
+    found: dict[tuple[str, str], Proposal] = {}
+    for proposal in proposals:
+        first = found.setdefault((proposal.system, proposal.code), proposal)
+        if first is not proposal:
+            first.facts += proposal.facts
+            first.flags += [flag for flag in proposal.flags if flag not in first.flags]
+    for proposal in found.values():
+        proposal.facts = sorted(set(proposal.facts))
+    return list(found.values())
+
+
+def is_done(fact: Fact) -> bool:
+    """Whether a procedure was carried out on the patient, and not long ago."""
+    return fact.status == "present" and fact.subject == "patient" and not fact.historical
+
+
+def offered(case: Case) -> Iterator[tuple[int, Fact]]:
+    """The facts that may become codes, with their positions: all but the weak ones that lost words to a sure one."""
+    sure: defaultdict[str, list[Span]] = defaultdict(list)
+    for fact in case.facts:
+        sure[fact.type] += fact.spans if fact.score >= _SURE else ()
+    starts = {kind: sorted(start for start, _ in spans) for kind, spans in sure.items()}
+    ends = {kind: [0, *accumulate((end for _, end in sorted(spans)), max)] for kind, spans in sure.items()}
+    for at, fact in enumerate(case.facts):
+        if fact.score >= _WEAK or all(ends[fact.type][bisect_left(starts[fact.type], b)] <= a for a, b in fact.spans):
+            yield at, fact
+
+
+def as_mentioned(case: Case) -> list[Proposal]:
+    """Each fact's own code, whatever its status: the selector learns whether a corpus codes what is denied."""
+    return merged(Proposal(fact.code, fact.system, fact.name, [at]) for at, fact in offered(case))

@@ -1,1 +1,0 @@
-"""From facts to the codes of a note."""

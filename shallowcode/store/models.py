@@ -1,0 +1,158 @@
+"""A model's folder on disk."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from shallowcode.coder.model import Model
+from shallowcode.errors import ShallowcodeError
+from shallowcode.facts.retrieval.catalogue import Mention
+from shallowcode.facts.retrieval.index import LUCENE_FOLDER, Index
+from shallowcode.facts.retrieval.recipe import Recipe
+from shallowcode.facts.stages import Classifiers
+from shallowcode.files.output import replacing
+from shallowcode.learn.classifier import Classifier
+from shallowcode.learn.refinement import Refinement
+from shallowcode.problems.selector import Selector
+from shallowcode.resources import DATA
+from shallowcode.store.cache import cached_index
+from shallowcode.store.manifest import FORMAT, MANIFEST, Card, Manifest, Scoring, Step, read_manifest, write_stored
+from shallowcode.terminology.concepts import Terminology
+from shallowcode.terminology.lexicon import read_local_names, with_local_names
+from shallowcode.terminology.sources import read_sources
+
+DEFAULT_MODEL = "icd10"
+INDEX_FOLDER = "index"
+
+_LABELS = "labels.json"
+_CLASSIFIERS = ("match", "overlap", "boundary")
+
+
+def locate(name_or_folder: str | Path) -> Path:
+    """A built-in model's name, or a folder. `./icd10` names a folder that is called like a built-in model."""
+    built_in = {path.parent.name: path.parent for path in (DATA / "models").glob(f"*/{MANIFEST}")}
+    if isinstance(name_or_folder, str) and name_or_folder.lower() in built_in:
+        return built_in[name_or_folder.lower()]
+    if not Path(name_or_folder).is_dir():
+        raise ShallowcodeError(f"{name_or_folder}: neither a folder nor a built-in model ({', '.join(built_in)})")
+    return Path(name_or_folder)
+
+
+def check_destination(folder: Path) -> None:
+    """A model takes the place of nothing, of an empty folder, or of a folder that holds only a model."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise ShallowcodeError(f"{folder}: is a file; name a folder for the model")
+    try:
+        own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        own = set()
+    files = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    if (other := next((name for name in files if name not in own), None)) is not None:
+        raise ShallowcodeError(f"{folder}: holds {other}, which is no part of a model; name a new or empty folder")
+
+
+def save_model(
+    model: Model, card: Card, folder: Path, *, with_index: bool = True, more: Callable[[Path], None] | None = None
+) -> Manifest:
+    """Without its index, which only a built-in terminology allows, a model builds it on first use.
+
+    `more` writes further files into the folder.
+    """
+    classifiers, index, concepts = model.classifiers, model.index, model.index.terminology.concepts
+    check_destination(folder)
+    with replacing(folder, folder=True) as draft:
+        for name in _CLASSIFIERS:
+            getattr(classifiers, name).save(draft, name)
+        labels = {
+            "mentions": [(concepts[at].system, concepts[at].code, text) for at, text in model.mentions],
+            "seen": [(concepts[at].system, concepts[at].code) for at in sorted(model.seen)],
+        }
+        (draft / _LABELS).write_text(json.dumps(labels, separators=(",", ":")), encoding="utf-8")
+        if with_index:
+            shutil.copytree(index.lucene_folder, draft / INDEX_FOLDER / LUCENE_FOLDER)
+            index.save(draft / INDEX_FOLDER)
+        if more:
+            more(draft)
+        manifest = Manifest(
+            format=FORMAT,
+            card=card,
+            terminologies=index.terminology.releases,
+            recipe=replace(index.recipe, sources=tuple(Path(source).name for source in index.recipe.sources)),
+            settings=classifiers.settings,
+            facts=_save_steps(classifiers.refinements, classifiers.threshold, draft, "facts"),
+            codes=_save_steps(model.selector.refinements, model.selector.threshold, draft, "codes"),
+            guidelines=model.selector.guidelines,
+            procedures=model.selector.procedures,
+            files={},
+        )
+        return write_stored(manifest, draft)
+
+
+def _save_steps(refinements: Sequence[Refinement], threshold: float, folder: Path, stem: str) -> Scoring:
+    steps = []
+    for number, refinement in enumerate(refinements):
+        name = f"{stem}-{number}"
+        if refinement.classifier:
+            refinement.classifier.save(folder, name)
+        steps.append(
+            Step(trees=name if refinement.classifier else None, slope=refinement.slope, intercept=refinement.intercept)
+        )
+    return Scoring(threshold=threshold, steps=tuple(steps))
+
+
+def _load_steps(scoring: Scoring, folder: Path) -> tuple[Refinement, ...]:
+    return tuple(
+        Refinement(Classifier.load(folder, step.trees) if step.trees else None, step.slope, step.intercept)
+        for step in scoring.steps
+    )
+
+
+def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Manifest]:
+    """`lexicon` is a user's table of further names, which join the index."""
+    manifest = read_manifest(folder)
+
+    def from_sources() -> tuple[Terminology, list[Mention]]:
+        terminology = read_sources(manifest.recipe.sources, lexicon=manifest.recipe.lexicon)
+        return terminology, load_labels(folder, terminology)[0]
+
+    if any(name.startswith(f"{INDEX_FOLDER}/") for name in manifest.files):
+        index = Index.load(folder / INDEX_FOLDER, manifest.recipe)
+    else:
+        index = cached_index(manifest.recipe, manifest.files[_LABELS], from_sources)
+    mentions, seen = load_labels(folder, index.terminology)
+    if lexicon:
+        index = _with_names(index, mentions, manifest.version, lexicon)
+    classifiers, selector = load_scorers(folder, manifest)
+    return Model(index, mentions, classifiers, selector, seen), manifest
+
+
+def load_labels(folder: Path, terminology: Terminology) -> tuple[list[Mention], frozenset[int]]:
+    """A model's training mentions and the concepts that it had labels for, as far as the terminology has them."""
+    labels, position = json.loads((folder / _LABELS).read_bytes()), terminology.position
+    mentions = ((position.get((system, code)), text) for system, code, text in labels["mentions"])
+    seen = (position.get((system, code)) for system, code in labels["seen"])
+    return [Mention(at, text) for at, text in mentions if at is not None], frozenset(
+        at for at in seen if at is not None
+    )
+
+
+def load_scorers(folder: Path, manifest: Manifest) -> tuple[Classifiers, Selector]:
+    """The parts of a model that need no index."""
+    match, overlap, boundary = (Classifier.load(folder, name) for name in _CLASSIFIERS)
+    steps, corrections = _load_steps(manifest.facts, folder), _load_steps(manifest.codes, folder)
+    return (
+        Classifiers(manifest.settings, match, overlap, boundary, steps, manifest.facts.threshold),
+        Selector(manifest.guidelines, corrections, manifest.codes.threshold, manifest.procedures),
+    )
+
+
+def _with_names(index: Index, mentions: Sequence[Mention], version: str, lexicon: Path) -> Index:
+    names = read_local_names(lexicon, index.terminology)
+    recipe: Recipe = replace(index.recipe, sources=())  # The model's version stands for its sources.
+    return cached_index(
+        recipe, [version, names], lambda: (with_local_names(index.described(), names), mentions), private=True
+    )

@@ -1,0 +1,41 @@
+"""What kind of section a heading opens, by `kb/headings.tsv` and `kb/heading_words.tsv`."""
+
+import re
+from functools import lru_cache
+
+from shallowcode.resources import kb_rows
+
+# The kind of a section whose heading nothing here knows.
+UNKNOWN = "unknown"
+
+_KINDS = {name: kind for kind, *names in kb_rows("headings.tsv") for name in names}
+_ROWS = [(kind, [frozenset(cell.split()) for cell in cells]) for kind, *cells in kb_rows("heading_words.tsv")]
+_RULES = [(kind, needs) for kind, needs in _ROWS if kind != "-"]
+_VOCABULARY = frozenset(word for _, cells in _ROWS for cell in cells for word in cell)
+_MOST_WORDS = 8
+
+
+def heading_name(written: str) -> str:
+    """In lower case, without the marks round it."""
+    return " ".join(written.lower().split()).strip("#*_=:[]-| ")
+
+
+@lru_cache(maxsize=5000)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.sub(r"\(e?s\)|[().,]", " ", re.sub(r"[&/]", " and ", name)).split())
+
+
+def listed_kind(name: str) -> str | None:
+    """The kind of a heading that the table lists, such as `assessment` for "a/p"."""
+    return _KINDS.get(" ".join(_words(name)))
+
+
+@lru_cache(maxsize=5000)
+def heading_kind(name: str, *, prominent: bool = False) -> str | None:
+    """Also of a heading that is made of the usual words. One that is `prominent` may hold other words too."""
+    if kind := listed_kind(name):
+        return kind
+    words = frozenset(_words(name))
+    if len(words) > _MOST_WORDS or not (prominent or words <= _VOCABULARY):
+        return None
+    return next((kind for kind, needs in _RULES if all(words & need for need in needs)), None)

@@ -1,0 +1,128 @@
+"""The lines that a note's writer meant, whatever an export did to them.
+
+Afterwards a token's gap is `gaps.LINE` or more just where such a line starts.
+"""
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array, kernel
+from shallowcode.text import gaps
+from shallowcode.text.tokens import INITIAL, LINK, LOWER, REPLY, SHOUTED, UPPER, Tokens
+
+# A note with fewer line breaks than one in this many tokens has probably lost them.
+_FLAT_TOKENS = 400
+# Wrapped lines are between these widths. From `_LONG_LINE`, a line that a small letter follows is taken as wrapped.
+_LEAST_WIDTH, _MOST_WIDTH, _LONG_LINE = 55, 135, 45
+_WRAPS_THAT_PROVE = 3
+_LABEL_TOKENS = 6
+_COMMA, _COLON, _STOP, _HYPHEN, _BRACKET = map(ord, ",:.-)")
+_CLOSING = tuple(map(ord, ".!?:"))
+_GOING_ON = tuple(map(ord, ",;:.!?(-/&+="))
+BULLETS = tuple(map(ord, "-*•·–—▪◦●#>"))
+
+
+def with_lines(tokens: Tokens) -> Tokens:
+    breaks = np.count_nonzero(tokens.gap[1:] >= gaps.LINE)
+    if breaks * _FLAT_TOKENS < len(tokens.gap):
+        commas = _commas_for_breaks(tokens)
+        if commas.any():
+            tokens.gap[1:][commas[:-1]] = gaps.LINE
+            tokens = tokens.take(~commas)
+        else:
+            tokens.gap[_spaces_for_breaks(tokens)] = gaps.LINE
+    else:
+        wraps = _wraps(tokens)
+        tokens.gap[wraps] = np.where(tokens.mark[np.flatnonzero(wraps) - 1] == _HYPHEN, gaps.NONE, gaps.SPACE)
+    tokens.gap[:1] = gaps.BLANK_LINE
+    return tokens
+
+
+@kernel
+def _commas_for_breaks(tokens: Tokens) -> Array:
+    """Commas that no writer would put there, in a note where one follows a full stop or a colon or precedes a label."""
+    mark, gap, size = tokens.mark, tokens.gap, len(tokens.mark)
+    commas, proven = np.zeros(size, np.bool_), False
+    for at in range(1, size):
+        if mark[at] != _COMMA:
+            continue
+        touching = at + 1 == size or gap[at + 1] == gaps.NONE
+        in_number = touching and at + 1 < size and tokens.number[at - 1] >= 0 and tokens.number[at + 1] >= 0
+        dotted = mark[at - 1] == _STOP and at > 1 and tokens.shape[at - 2] & INITIAL and not touching
+        odd = (mark[at - 1] in _CLOSING or commas[at - 1]) and not dotted
+        commas[at] = odd or (touching and (not in_number or is_numbered(tokens, at + 1)))
+        proven |= touching and at + 1 < size and (odd or is_labelled(tokens, at + 1))
+    return commas & proven
+
+
+@kernel
+def _spaces_for_breaks(tokens: Tokens) -> Array:
+    """Wide gaps in the middle of what would be a sentence. Those after a full stop need no help."""
+    breaks = np.zeros(len(tokens.gap), np.bool_)
+    for at in range(1, len(breaks)):
+        if gaps.WIDE <= tokens.gap[at] <= gaps.CELL and not tokens.shape[at] & LOWER:
+            unfinished = tokens.mark[at - 1] in _GOING_ON or tokens.shape[at - 1] & LINK
+            answered = tokens.gap[at] == gaps.CELL and tokens.shape[at] & REPLY
+            bullet = tokens.mark[at] in BULLETS and not tokens.shape[min(at + 1, len(breaks) - 1)] & REPLY
+            opens = tokens.shape[at] & (UPPER | SHOUTED) or is_numbered(tokens, at)
+            breaks[at] = bullet or (opens and not unfinished and not answered and not is_numbered(tokens, at - 2))
+    return breaks
+
+
+@kernel
+def is_numbered(tokens: Tokens, at: int) -> bool:
+    """Whether a list's "1." or "1)" starts here."""
+    if at < 0 or at + 2 >= len(tokens.gap) or not 0 <= tokens.number[at] < 100:
+        return False
+    return tokens.mark[at + 1] in (_STOP, _BRACKET) and tokens.gap[at + 1] == gaps.NONE < tokens.gap[at + 2]
+
+
+@kernel
+def is_labelled(tokens: Tokens, first: int) -> bool:
+    """Whether a few words and a colon start here."""
+    for at in range(first, min(first + _LABEL_TOKENS + 1, len(tokens.gap))):
+        if (at > first and tokens.gap[at] >= gaps.LINE) or tokens.mark[at] in (_STOP, _COMMA) or tokens.number[at] >= 0:
+            return False
+        if tokens.mark[at] == _COLON:
+            return at > first
+    return False
+
+
+@kernel
+def _wraps(tokens: Tokens) -> Array:
+    """The first tokens of the lines that only go on with the line before."""
+    firsts = np.flatnonzero(tokens.gap >= gaps.LINE)
+    firsts = np.concatenate((np.zeros(1, np.int64), firsts[firsts > 0], np.full(1, len(tokens.gap))))
+    wraps = np.zeros(len(tokens.gap), np.bool_)
+    if len(tokens.gap) == 0:
+        return wraps
+    lengths = tokens.end[firsts[1:] - 1] - tokens.start[firsts[:-1]]
+    full = _full_lines(tokens, firsts, lengths)
+    lowered = tokens.shape[firsts[1:-1]] & LOWER > 0
+    wrapped_note = np.count_nonzero(full & lowered) >= _WRAPS_THAT_PROVE
+    for line in range(len(full)):
+        at, last = firsts[line + 1], firsts[line + 1] - 1
+        if tokens.gap[at] > gaps.LINE or tokens.mark[at] in BULLETS or is_numbered(tokens, at):
+            continue
+        if is_labelled(tokens, at) and not (full[line] and (lowered[line] or tokens.shape[last] & LINK)):
+            continue
+        may_go_on = wrapped_note or lowered[line] or (tokens.shape[at] | tokens.shape[last]) & SHOUTED > 0
+        if (full[line] and may_go_on) or tokens.mark[last] in (_COMMA, _HYPHEN) or tokens.shape[last] & LINK:
+            wraps[at] = True
+        elif lowered[line] and tokens.mark[last] not in _CLOSING and not tokens.shape[last] & SHOUTED:
+            # Short lines without a full stop are a list, whatever their case. One word alone may be a heading.
+            ends_sentence = (tokens.mark[at : firsts[line + 2]] == _STOP).any() and last > firsts[line]
+            wraps[at] = lengths[line] >= _LONG_LINE or ends_sentence
+    return wraps
+
+
+@kernel
+def _full_lines(tokens: Tokens, firsts: Array, lengths: Array) -> Array:
+    """For each line but the last, whether the next word would have made it longer than the note's longest."""
+    full, width = np.zeros(len(lengths) - 1, np.bool_), lengths.max()
+    for line in range(len(full) if _LEAST_WIDTH <= width <= _MOST_WIDTH else 0):
+        last = first = firsts[line + 1]
+        while last + 1 < len(tokens.gap) and tokens.gap[last + 1] == gaps.NONE:
+            last += 1
+        spaces = 1 + (tokens.mark[first - 1] in _CLOSING)
+        full[line] = lengths[line] + spaces + tokens.end[last] - tokens.start[first] > width
+    return full

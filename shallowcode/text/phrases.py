@@ -1,0 +1,115 @@
+"""Finding the phrases of a table among a note's tokens."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array, kernel, offsets, stable_hash
+from shallowcode.text import gaps
+from shallowcode.text.names import words_of
+from shallowcode.text.tokens import Tokens, form_hash
+
+_FACTOR = 0x2545F4914F6CDD1D
+
+
+class Matches(NamedTuple):
+    """In text order: a match's first token, the token after its last, and the position of its phrase."""
+
+    first: Array
+    end: Array
+    phrase: Array
+
+    def take(self, rows: Array) -> "Matches":
+        return Matches._make(column[rows] for column in self)
+
+
+class _Trie(NamedTuple):
+    """A hash table of every phrase's beginnings. `phrase` is -1 for a mere beginning, and -2 for an empty slot."""
+
+    hashes: Array
+    phrase: Array
+
+
+class Phrases:
+    """Phrases match by their words' forms, so case and plurals do not count; or, if `stemmed`, by their stems.
+
+    Of phrases that match alike, the first is the one that is found. `same[n]` is that one for phrase `n`.
+    """
+
+    def __init__(self, phrases: Sequence[str], *, stemmed: bool = False) -> None:
+        self._stemmed = stemmed
+        spelt = [[hashed for word in phrase.split() for hashed in _hashes(word, stemmed)] for phrase in phrases]
+        symbols = np.array([hashed for phrase in spelt for hashed in phrase], np.int64)
+        hashes, phrase, self.same = _build(symbols, offsets(map(len, spelt)))
+        self._trie = _Trie(hashes, phrase)
+
+    def every(self, tokens: Tokens) -> Matches:
+        """All matches, and of those that start together the longest first."""
+        return Matches(*_find(self._trie, tokens.stem if self._stemmed else tokens.form, tokens.gap))
+
+    def longest(self, tokens: Tokens) -> Matches:
+        """From left to right, the longest match at each place that no earlier one covers."""
+        matches = self.every(tokens)
+        return matches.take(leftmost_longest(matches.first, matches.end))
+
+
+@cache
+def _hashes(word: str, stemmed: bool) -> list[int]:
+    """Word by word, as tens of thousands of phrases share a few hundred words. "w/" needs the space after it."""
+    return [stable_hash(part.stem) if stemmed else form_hash(part) for part in words_of(f"{word} ")]
+
+
+@kernel
+def _slot(trie: _Trie, hashed: int) -> int:
+    """Where a hash is, or the empty slot where it belongs."""
+    mask = len(trie.hashes) - 1
+    slot = (hashed ^ hashed >> 32) & mask
+    while trie.phrase[slot] != -2 and trie.hashes[slot] != hashed:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _build(symbols: Array, starts: Array) -> tuple[Array, Array, Array]:
+    slots = 16
+    while slots < 2 * len(symbols):
+        slots *= 2
+    trie, same = _Trie(np.zeros(slots, np.int64), np.full(slots, -2)), np.arange(len(starts) - 1)
+    for phrase in range(len(same)):
+        hashed = 0
+        for at in range(starts[phrase], starts[phrase + 1]):
+            hashed = hashed * _FACTOR + symbols[at]
+            slot = _slot(trie, hashed)
+            trie.hashes[slot], trie.phrase[slot] = hashed, max(trie.phrase[slot], -1)
+            if at == starts[phrase + 1] - 1:
+                same[phrase] = trie.phrase[slot] = phrase if trie.phrase[slot] < 0 else trie.phrase[slot]
+    return trie.hashes, trie.phrase, same
+
+
+@kernel
+def _find(trie: _Trie, symbols: Array, gap: Array) -> tuple[Array, Array, Array]:
+    """No phrase goes on past the end of a line. Lines that a wrap parted are joined by now."""
+    found = [0] * 0  # numba needs the type.
+    for first in range(len(symbols) - 1, -1, -1):
+        hashed = 0
+        for last in range(first, len(symbols)):
+            hashed = hashed * _FACTOR + symbols[last]
+            phrase = trie.phrase[_slot(trie, hashed)]
+            if phrase == -2 or (last > first and gap[last] >= gaps.LINE):
+                break
+            if phrase >= 0:
+                found.extend((first, last + 1, phrase))
+    rows = np.array(found).reshape(-1, 3)[::-1]
+    return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy()
+
+
+@kernel
+def leftmost_longest(first: Array, end: Array) -> Array:
+    """Which matches, in the order of `Phrases.every`, no chosen one before them overlaps."""
+    chosen, free = np.zeros(len(first), np.bool_), 0
+    for at in range(len(first)):
+        if first[at] >= free:
+            chosen[at], free = True, end[at]
+    return chosen

@@ -1,0 +1,129 @@
+"""From a note's text to its tokens, undoing what typing and exporting did to its words."""
+
+from functools import cache, lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array, kernel
+from shallowcode.resources import kb_rows
+from shallowcode.text import gaps
+from shallowcode.text.abbreviations import expanded
+from shallowcode.text.names import in_context
+from shallowcode.text.phrases import Phrases
+from shallowcode.text.scanner import TOKEN, scan
+from shallowcode.text.tokens import (
+    AMBIGUOUS,
+    CAPITALS,
+    LOWER,
+    SHOUTED,
+    UPPER,
+    WORDY,
+    Spelling,
+    Tokens,
+    columns_of,
+    respell,
+    spelling_of,
+    spelt,
+)
+from shallowcode.text.words import Word, analyse
+
+_SHOUTED_WORDS = 3
+_HYPHEN, _SLASH = map(ord, "-/")
+
+
+class KnownWords(Protocol):
+    """What a terminology's names tell of a word's form."""
+
+    def is_word(self, form: str) -> bool: ...
+
+    def is_abbreviation(self, form: str) -> bool: ...
+
+
+def tokens_of(text: str, known: KnownWords | None) -> tuple[Tokens, list[Word]]:
+    """The tokens, and the words that their `word` column points to."""
+    start, end, gap, spelling, first = scan(text)
+    spellings = [spelt(text[a:b]) for a, b in zip(start[first].tolist(), end[first].tolist(), strict=True)]
+    columns = np.ascontiguousarray(columns_of(spellings)[spelling].T)
+    tokens = Tokens(start, end, gap, np.zeros(len(start), np.bool_), spelling, *columns)
+    words = [spelling.word for spelling in spellings]
+    tokens = _rejoined(text, tokens, words, known)
+    tokens = expanded(text, tokens, words)
+    _lower_shouted(text, tokens, words, known)
+    _write_out_shorthand(tokens, words)
+    _read_in_context(text, tokens, words)
+    return tokens, words
+
+
+def _rejoined(text: str, tokens: Tokens, words: list[Word], known: KnownWords | None) -> Tokens:
+    """Join a word that a line's end broke, at a soft hyphen or, if the whole is a known word, at a plain one."""
+    if "-\n" not in text and "-\r" not in text and "\xad" not in text:
+        return tokens
+    kept = np.ones(len(tokens.start), np.bool_)
+    for tail in np.flatnonzero((tokens.gap == gaps.LINE) & (tokens.shape & (LOWER | CAPITALS) > 0)).tolist():
+        hyphen = tail > 1 and tokens.mark[tail - 1] == _HYPHEN and tokens.gap[tail - 1] == gaps.NONE
+        head = tail - 1 - hyphen
+        if head < 0 or not kept[head] or not tokens.shape[head] & (LOWER | UPPER):
+            continue
+        whole = "".join(text[tokens.start[head] : tokens.end[tail]].split())
+        soft = text[tokens.end[head] - 1] == "\xad"
+        if soft or (hyphen and (TOKEN.fullmatch(whole) or (known and known.is_word(analyse(whole).form)))):
+            respell(tokens, words, [head], [spelt(whole)])
+            tokens.end[head], kept[head + 1 : tail + 1] = tokens.end[tail], False
+    return tokens.take(kept)
+
+
+def _lower_shouted(text: str, tokens: Tokens, words: list[Word], known: KnownWords | None) -> None:
+    """In a run of capitals, only a known abbreviation keeps them: "CAP" may be a pneumonia, and "ALL" is none."""
+    shouted = np.flatnonzero(_shouted(tokens.shape))
+    spellings = []
+    for start, end, word in zip(*(c[shouted].tolist() for c in (tokens.start, tokens.end, tokens.word)), strict=True):
+        spellings.append(_quiet(text[start:end], bool(known and known.is_abbreviation(words[word].form))))
+    respell(tokens, words, shouted, spellings)
+
+
+@lru_cache(maxsize=10_000)
+def _quiet(written: str, abbreviation: bool) -> Spelling:
+    return spelling_of(analyse(written if abbreviation else written.lower()), written, SHOUTED)
+
+
+@kernel
+def _shouted(shape: Array) -> Array:
+    """The words of each run in capitals that is longer than a few abbreviations are, or that is all there is."""
+    shouted = np.zeros(len(shape), np.bool_)
+    first = words = 0
+    wordy = False
+    for at in range(len(shape) + 1):
+        if at < len(shape) and (shape[at] & CAPITALS or not shape[at] & (LOWER | UPPER)):
+            words += shape[at] & CAPITALS > 0
+            wordy |= shape[at] & WORDY > 0
+            continue
+        if wordy and (words >= _SHOUTED_WORDS or (first == 0 and at == len(shape) and words > 1)):
+            shouted[first:at] = shape[first:at] & CAPITALS > 0
+        first, words, wordy = at + 1, 0, False
+    return shouted
+
+
+@cache
+def _shorthand() -> tuple[Phrases, list[list[Spelling]]]:
+    rows = kb_rows("shorthand.tsv")
+    return Phrases([short for short, _ in rows]), [list(map(spelt, TOKEN.findall(long))) for _, long in rows]
+
+
+def _write_out_shorthand(tokens: Tokens, words: list[Word]) -> None:
+    """Letters between slashes, as in "n/v/d", become the words of `kb/shorthand.tsv`, one for one."""
+    if _SLASH in tokens.mark:
+        phrases, long_forms = _shorthand()
+        for first, end, phrase in zip(*(column.tolist() for column in phrases.longest(tokens)), strict=True):
+            respell(tokens, words, range(first, end), long_forms[phrase])
+
+
+def _read_in_context(text: str, tokens: Tokens, words: list[Word]) -> None:
+    numbers = tokens.word.tolist()
+    for at in np.flatnonzero(tokens.shape & AMBIGUOUS).tolist():
+        word, before = words[numbers[at]], [words[number] for number in numbers[max(0, at - 2) : at]]
+        after = words[numbers[at + 1]] if at + 1 < len(numbers) and tokens.gap[at + 1] < gaps.LINE else None
+        if (meant := in_context(text, tokens.start[at], word, before, after)) is not word:
+            written = text[tokens.start[at] : tokens.end[at]]
+            respell(tokens, words, [at], [spelling_of(meant, written, tokens.shape[at] & SHOUTED)])
+            numbers[at] = len(words) - 1

@@ -1,0 +1,39 @@
+"""What the selector learns from: each training note's facts, with the codes that its labels ask for."""
+
+from collections.abc import Sequence
+
+from shallowcode.codesets.choice import code_set_for
+from shallowcode.facts.mentions import facts_of
+from shallowcode.facts.stages import Classifiers, Scores
+from shallowcode.problems.proposals import case_of
+from shallowcode.terminology.concepts import PROCEDURE, Terminology, unit
+from shallowcode.training.folds import Labelled
+from shallowcode.training.selector import LabelledCase
+
+Parts = Sequence[tuple[Labelled, Scores]]
+
+
+def has_codes(parts: Parts) -> bool:
+    return any(own.note.codes is not None for fold, _ in parts for own in fold.labels)
+
+
+def labelled_cases(
+    parts: Parts, classifiers: Classifiers, terminology: Terminology, *, codes: bool
+) -> list[LabelledCase]:
+    """From the notes with `codes`; or, if neither these nor the training notes have any, from the facts not denied."""
+    examples, codes = [], codes or has_codes(parts)
+    code_set = code_set_for(terminology, guidelines=False)
+    for number, (fold, scores) in enumerate(parts):
+        by_note = facts_of(fold.candidates, classifiers, scores)
+        for own, document, facts in zip(fold.labels, fold.candidates.batch.documents, by_note, strict=True):
+            note = own.note
+            if (labels := note.codes if codes else note.facts) is None:
+                continue
+            if not codes:
+                facts = [fact for fact in facts if note.is_labelled_at(fact.spans[0][0], fact.spans[-1][1])]
+            facts = [fact for fact in facts if (own.procedures if fact.type == PROCEDURE else own.disorders)]
+            found = ((terminology.find(x.code, x.system), x) for x in labels if x.status in (None, "present"))
+            concepts = (terminology.concepts[at] for at, _ in found if at is not None)
+            wanted = frozenset((concept.system, unit(concept.system, concept.code)) for concept in concepts)
+            examples.append(LabelledCase(code_set.completed(case_of(note, document, facts)), wanted, number))
+    return examples

@@ -1,0 +1,58 @@
+"""From labelled notes and a terminology to a model."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from shallowcode.coder.model import Model
+from shallowcode.learn.threshold import choose_threshold, f1
+from shallowcode.problems.selector import Selector
+from shallowcode.terminology.concepts import ICD9, PCS, Terminology
+from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.training.cases import has_codes, labelled_cases
+from shallowcode.training.folds import Trainer, quality
+from shallowcode.training.labels import Labels
+from shallowcode.training.rounds import best_round
+from shallowcode.training.selector import Fitted, fit_selector
+
+log = logging.getLogger(__name__)
+
+
+class Trained(NamedTuple):
+    """`fitted` holds the selector's proposals for the notes behind `scores`, on which a second scorer is fitted."""
+
+    model: Model
+    scores: dict[str, float]
+    fitted: Fitted
+
+
+def train_model(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels]) -> Trained:
+    """The model, and its F1 on the development notes or, without any, cross-validated. Choices go by that F1."""
+    prepared, classifiers, parts, dev_parts = best_round(trainer, labels, dev)
+    index, judged = prepared.index, dev_parts or parts
+    classifiers = replace(classifiers, threshold=choose_threshold(lambda least: quality(judged, least)))
+
+    log.info("Training the selector")
+    codes = has_codes(parts)
+    examples, held_out = (
+        labelled_cases(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts)
+    )
+    choices = guideline_choices(index.terminology, trainer.settings.guidelines)
+    fitted = (fit_selector(Selector(choice), index, examples, held_out, trainer.settings.seed) for choice in choices)
+    best = max(fitted, key=lambda own: f1(own.tally))
+    scores = {"facts_f1": quality(judged, classifiers.threshold), "codes_f1": f1(best.tally)}
+    model = Model(index, prepared.mentions, classifiers, best.selector, concepts_of(labels, index.terminology))
+    return Trained(model, scores, best)
+
+
+def guideline_choices(terminology: Terminology, wanted: bool | None) -> list[bool]:
+    """The guidelines need an ICD's billable flags, which a mere list of its codes lacks."""
+    if not any(concept.billable and concept.system in (SYSTEM, ICD9, PCS) for concept in terminology.concepts):
+        return [False]
+    return [True, False] if wanted is None else [wanted]
+
+
+def concepts_of(labels: Sequence[Labels], terminology: Terminology) -> frozenset[int]:
+    billed = (terminology.find(label.code, label.system) for own in labels for label in own.note.codes or ())
+    return frozenset(at for at in billed if at is not None).union(*(own.concepts for own in labels))
