@@ -7,12 +7,16 @@ from shallowcode.resources import kb_rows
 
 # The kind of a section whose heading nothing here knows.
 UNKNOWN = "unknown"
+# These open no section: an organ system, a relative, and a rank within a list ("Secondary").
+PARTS = ("organ", "relative", "rank")
 
 _KINDS = {name: kind for kind, *names in kb_rows("headings.tsv") for name in names}
 _ROWS = [(kind, [frozenset(cell.split()) for cell in cells]) for kind, *cells in kb_rows("heading_words.tsv")]
 _RULES = [(kind, needs) for kind, needs in _ROWS if kind != "-"]
 _VOCABULARY = frozenset(word for _, cells in _ROWS for cell in cells for word in cell)
 _MOST_WORDS = 8
+# With a word that headings are not made of, this names a problem: "Family history of gout".
+_PROBLEM = re.compile(r"\b(?:history|hx|diagnosis) of\b")
 
 
 def heading_name(written: str) -> str:
@@ -22,7 +26,7 @@ def heading_name(written: str) -> str:
 
 @lru_cache(maxsize=5000)
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(re.sub(r"\(e?s\)|[().,]", " ", re.sub(r"[&/]", " and ", name)).split())
+    return tuple(re.sub(r"\(e?s\)|\([^()]*\d[^()]*\)|#\s?\d+|[().,]", " ", re.sub(r"[&/+]", " and ", name)).split())
 
 
 def listed_kind(name: str) -> str | None:
@@ -37,5 +41,7 @@ def heading_kind(name: str, *, prominent: bool = False) -> str | None:
         return kind
     words = frozenset(_words(name))
     if len(words) > _MOST_WORDS or not (prominent or words <= _VOCABULARY):
+        return None
+    if _PROBLEM.search(name) and not words <= _VOCABULARY:
         return None
     return next((kind for kind, needs in _RULES if all(words & need for need in needs)), None)

@@ -6,14 +6,19 @@ from functools import cache
 
 from shallowcode.records import KINDS
 from shallowcode.resources import kb_rows
+from shallowcode.text import gaps
 from shallowcode.text.phrases import Phrases
 from shallowcode.text.sections import Section
-from shallowcode.text.tokens import Tokens
+from shallowcode.text.tokens import PROSE, Tokens
 
-# A title stands within this many tokens of the start.
-_TITLE_TOKENS = 12
+# A note's start is this many tokens. A title stands there before any prose, or opens a line below a letterhead.
+_START_TOKENS, _LETTERHEAD_TOKENS = 12, 80
 # With less evidence than this, a note is of no particular kind.
-_LEAST_WEIGHT = 2
+_LEAST_WEIGHT = 3
+# A discharge summary is coded by other rules, so it takes more.
+_LEAST_DISCHARGE_WEIGHT = 7
+# With fewer tokens and no heading, a text is a sentence or two, and no document.
+_LEAST_TOKENS = 40
 
 
 @cache
@@ -27,16 +32,30 @@ def _phrases(place: str) -> Phrases:
     return Phrases([clue for clue, _, _ in _clues(place)])
 
 
+def _found(place: str, tokens: Tokens) -> set[tuple[str, str, int]]:
+    phrases = _phrases(place)
+    first, _, phrase = phrases.every(tokens)
+    if place == "title":
+        told = (tokens.shape & PROSE).cumsum()[first] > 0
+        phrase = phrase[((first < _START_TOKENS) & ~told) | (tokens.gap[first] >= gaps.LINE)]
+    found = set(phrase.tolist())
+    return {clue for clue, same in zip(_clues(place), phrases.same.tolist(), strict=True) if same in found}
+
+
 def kind_of(tokens: Tokens, sections: Sequence[Section]) -> str:
-    titles, anywhere = _phrases("title").every(tokens), _phrases("text").every(tokens)
+    if len(tokens.gap) < _LEAST_TOKENS and len(sections) == 1 and not (tokens.gap[1:] >= gaps.LINE).any():
+        return "other"
     named = {section.kind for section in sections}
-    found = {
-        *(_clues("title")[at] for at in titles.phrase[titles.first < _TITLE_TOKENS].tolist()),
-        *(_clues("text")[at] for at in anywhere.phrase.tolist()),
+    found = [
+        *_found("title", tokens.take(slice(_LETTERHEAD_TOKENS))),
+        *_found("start", tokens.take(slice(_START_TOKENS))),
+        *_found("text", tokens),
         *(clue for clue in _clues("section") if clue[0] in named),
-    }
+    ]
     weights: Counter[str] = Counter()
     for _, kind, weight in found:
         weights[kind] += weight
+    if weights["discharge"] < _LEAST_DISCHARGE_WEIGHT:
+        del weights["discharge"]
     best = max(KINDS, key=weights.__getitem__)
     return best if weights[best] >= _LEAST_WEIGHT else "other"

@@ -3,34 +3,47 @@
 A heading opens a section ("ASSESSMENT:"). A label only leads its own line ("Left knee:"), or the list below it.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from shallowcode.learn.arrays import Array
-from shallowcode.text import gaps
-from shallowcode.text.headings import UNKNOWN, heading_kind, heading_name, listed_kind
-from shallowcode.text.sentences import sentence_starts
-from shallowcode.text.tokens import CAPITALS, LINK, LOWER, REPLY, UPPER, Tokens
-from shallowcode.text.words import CONTENT
-
-_HEADING_TOKENS = 12
-_LABEL_WORDS = 4
-_UNKNOWN_HEADING_WORDS = 6
-_COLON, _STOP = map(ord, ":.")
-_DASHES = frozenset(map(ord, "-–—"))
-_DECORATIONS = frozenset(map(ord, "*_#]|"))
-# What stands in these sections is not of the patient today. They end early, as taking too much for them loses codes.
-_SET_APART = ("family", "history", "surgeries", "allergies", "immunizations")
-_DECISIONS = ("assessment", "plan", "course")
-# By a section's kind, the kinds of heading that are mere labels within it, as "Labs:" is in a plan.
-_MINOR: dict[str, tuple[str, ...]] = dict.fromkeys(
-    _DECISIONS, ("medicines", "results", "instructions", "operation", "social", "immunizations")
+from shallowcode.text.headings import PARTS, UNKNOWN, heading_kind, heading_name, listed_kind
+from shallowcode.text.leads import leads_of
+from shallowcode.text.openings import (
+    ALONE,
+    ANSWERED,
+    APART,
+    COLON,
+    IN_CAPITALS,
+    MARKED,
+    MEASURED,
+    NARRATIVE,
+    NEW_LINE,
+    headings_within,
+    openings_of,
 )
-_MINOR["review"] = ("allergies",)
+from shallowcode.text.sentences import sentence_starts
+from shallowcode.text.tokens import Tokens
+
+_UNKNOWN_HEADING_WORDS = 6
+_LIST_LINE_TOKENS = 4
+# What stands in these sections is not of the patient today. They end early, as taking too much for them loses codes.
+_SET_APART = ("family", "history", "surgeries", "allergies", "immunizations", "differential")
+# These hold names, not a story, so a line of narrative ends them.
+_LISTS = ("diagnoses", "initial", "operation", "allergies", "immunizations", "differential")
+# An unknown heading ends these. In the others it may be a problem or a part of the body.
+_PLAIN = (None, UNKNOWN, *_SET_APART, *_LISTS, "complaint", "indication", "medicines", "social", "instructions")
+_DECISIONS = ("assessment", "plan", "course")
+_PROBLEM_LISTS = (*_DECISIONS, "diagnoses", "problems")
+# The sections that go on after a section that is set apart.
+_RESUMED = (*_DECISIONS, "story", "review", "exam", "social", UNKNOWN)
+# By a section's kind, the kinds of heading that are mere labels within it, as "Labs:" is in a plan.
+_ASIDES = ("medicines", "results", "instructions", "operation", "procedure", "social", "indication", UNKNOWN)
+_MINOR: dict[str | None, tuple[str, ...]] = dict.fromkeys(_DECISIONS, _ASIDES)
+_MINOR |= {"course": (*_ASIDES, "plan"), "exam": (UNKNOWN,), "procedure": (UNKNOWN,), "findings": (UNKNOWN,)}
 # In an assessment these are a pulmonary embolism, or the parts of one problem's write-up.
-_AMBIGUOUS = ("pe", "s", "o", "history", "hx")
+_AMBIGUOUS: dict[str | None, tuple[str, ...]] = dict.fromkeys(_DECISIONS, ("pe", "s", "o", "history", "hx", "vs"))
 
 
 class Section(NamedTuple):
@@ -59,138 +72,167 @@ class Sentences(NamedTuple):
     label_end: Array
 
 
-class _Opening(NamedTuple):
-    """The words `:end` that a sentence opens with, as a heading or label might. What they lead starts at `after`."""
+class _Sentence(NamedTuple):
+    """`name` is its opening words, if it has any. `tokens` counts those that follow them, or else all."""
 
     name: str
-    end: int
-    after: int
-    colon: bool
-    alone: bool
-    capitals: bool
+    style: int
+    item: int
+    tokens: int
 
 
 def sentences_of(text: str, tokens: Tokens) -> tuple[Sentences, list[Section]]:
-    reader = _Reader(text, tokens)
-    starts = list(zip(*(column.tolist() for column in sentence_starts(tokens)), strict=True))
-    ends = [first for first, _, _ in starts[1:]] + [len(tokens.gap)] * bool(starts)
-    for (first, body, item), end in zip(starts, ends, strict=True):
-        cuts = [first, *reader.headings_within(body, end), end]
-        for start, stop in pairwise(cuts):
-            reader.add(start, *((body, stop, item) if start == first else (start, stop, 0)))
-    columns = np.ascontiguousarray(np.array(reader.rows, np.int64).reshape(-1, len(Sentences._fields)).T)
-    return Sentences(*columns), reader.sections
+    first, body, item = sentence_starts(tokens)
+    if cuts := headings_within(text, tokens, body):
+        places = np.searchsorted(first, cuts)
+        first, body, item = np.insert(first, places, cuts), np.insert(body, places, cuts), np.insert(item, places, 0)
+    end = np.append(first, len(tokens.gap))[1:]
+    openings = openings_of(tokens, first, body, end)
+    # Only these can open or end a section.
+    opened = openings.end > body
+    rows = np.flatnonzero(opened | np.roll(opened, 1) | (openings.style & NEW_LINE > 0) | (item != 0))
+    named = opened[rows]
+    spans = zip(tokens.start[body[rows]].tolist(), (tokens.end[openings.end[rows] - 1] * named).tolist(), strict=True)
+    names = [heading_name(text[start:stop]) if stop else "" for start, stop in spans]
+    columns = (column[rows].tolist() for column in (openings.style, item, end - openings.after))
+    reader = _Reader(list(map(_Sentence, names, *columns)))
+    section = np.repeat(np.array(reader.section_of, np.int64), np.diff(rows, append=len(first)))
+    headed = np.zeros(len(first), np.bool_)
+    headed[rows] = reader.headed
+    body = np.where(headed, openings.after, body)
+    leads = leads_of(tokens, body, end, item, section, openings)
+    return Sentences(first, body, end, item, section, *leads), _without_quoted_reports(reader.sections)
+
+
+def _without_quoted_reports(sections: list[Section]) -> list[Section]:
+    """The impression of a study that a note quotes among its results is not the note's own."""
+    last = max((at for at, section in enumerate(sections) if section.kind in ("course", "assessment")), default=0)
+    for at in range(2, last):
+        quoted = sections[at].name == "impression" and sections[at - 1].kind in ("results", "findings", "indication")
+        if quoted and sections[last].name not in ("impression", "summary", "discussion", "conclusion", "conclusions"):
+            sections[at] = Section("impression", "results")
+    return sections
 
 
 class _Reader:
-    """Takes the sentences in order, and remembers the section and the lead that they stand under."""
+    """Gives each sentence its section, and says whether its opening words are a heading and no part of its body."""
 
-    def __init__(self, text: str, tokens: Tokens) -> None:
-        self.rows: list[tuple[int, ...]] = []
+    def __init__(self, sentences: list[_Sentence]) -> None:
         self.sections = [Section(None, None)]
-        self._text, self._tokens = text, tokens
-        self._mark, self._gap, self._shape = tokens.mark.tolist(), tokens.gap.tolist(), tokens.shape.tolist()
-        self._section, self._heading = 0, _Opening("", 0, 0, False, False, False)
-        # The section to go back to when the line ends, after "FH: diabetes".
-        self._resumed: int | None = None
-        self._label, self._list_lead = (0, 0), (0, 0)
+        self.section_of: list[int] = []
+        self.headed: list[bool] = []
+        # By section, the sentence of its heading and the number of its last list item.
+        self._headings, self._numbers = [_Sentence("", 0, 0, 0)], [0]
+        self._section, self._filled = 0, False
+        # The sections to go back to: after "FH: diabetes", and at the next number of a list of problems.
+        self._outer = self._numbered = 0
+        self._names = {sentence.name for sentence in sentences}
+        for at, sentence in enumerate(sentences):
+            self.headed.append(self._read(sentence, sentences[min(at + 1, len(sentences) - 1)]))
+            self.section_of.append(self._section)
 
-    def _name(self, first: int, end: int) -> str:
-        return heading_name(self._text[self._tokens.start[first] : self._tokens.end[end - 1]])
+    @property
+    def _kind(self) -> str | None:
+        return self.sections[self._section].kind
 
-    def headings_within(self, body: int, end: int) -> list[int]:
-        """Where listed headings start in the middle of a sentence, in a note that lost its line breaks."""
-        if _COLON not in self._mark[body:end]:
-            return []
-        found, since = [], body
-        for colon in (at for at in range(body + 1, end) if self._mark[at] == _COLON):
-            if since > body or colon - body > _HEADING_TOKENS or not heading_kind(self._name(body, colon)):
-                starts = range(max(since + 1, colon - _UNKNOWN_HEADING_WORDS), colon)
-                found += [first for first in starts if self._is_heading_within(first, colon, since > body)][:1]
-            since = colon
-        return found
-
-    def _is_heading_within(self, first: int, colon: int, after_label: bool) -> bool:
-        shape = self._shape[first]
-        if self._gap[first] == gaps.NONE or shape & LOWER or self._shape[first - 1] & LINK:
+    def _read(self, sentence: _Sentence, following: _Sentence) -> bool:
+        kind = self._named_kind(sentence) if sentence.name else None
+        if kind and kind not in PARTS and not self._is_minor(sentence, kind):
+            told = (sentence if sentence.tokens else following).style & NARRATIVE
+            narrated = kind == "operation" and told and "performed" not in sentence.name
+            self._open(sentence, "procedure" if narrated else kind)
+            # "Allergies: penicillin" names its fact only together with its heading, and so may unusual words.
+            return kind != "allergies" and heading_kind(sentence.name) is not None
+        if sentence.name and self._is_unknown_heading(sentence, kind):
+            self._open(sentence, UNKNOWN)
             return False
-        if self._gap[first] > gaps.SPACE:
-            return heading_kind(self._name(first, colon)) is not None
-        stands_out = after_label or (shape & CAPITALS and not self._shape[first - 1] & CAPITALS)
-        name = self._name(first, colon)
-        return bool(stands_out and listed_kind(name) and (len(name) > 2 or name in ("fh", "sh", "cc")))
+        if self._ends_before(sentence, kind):
+            self._section = self._outer if self._kind in _SET_APART else 0
+        if sentence.item > 0:
+            self._count(sentence.item)
+        self._filled = kind != "rank" or sentence.tokens > 0
+        return False
 
-    def add(self, first: int, body: int, end: int, item: int) -> None:
-        opening = self._opening(body, end)
-        opens_line = self._gap[first] >= gaps.LINE
-        if opens_line or item or (opening and opening.colon):
-            self._label = (0, 0)
-        if opens_line and not item:
-            if self._resumed is not None and not opening:
-                self._section, self._resumed = self._resumed, None
-            if self._gap[first] == gaps.BLANK_LINE or (self.rows and self.rows[-1][3]) or opening:
-                self._list_lead = (0, 0)
-        kind = self._kind_opened(opening, item) if opening else None
-        if opening and kind:
-            self._open(opening, kind)
-            # "Allergies: penicillin" names its fact only together with its heading.
-            body = body if kind == "allergies" else opening.after
-        lead = self._label if self._label[1] else self._list_lead
-        if opening and opening.colon and (not kind or kind == "allergies") and self._is_label(body, opening.end):
-            self._label = (body, opening.after)
-        self.rows.append((first, body, end, item, self._section, *lead, *self._label))
-        if self._mark[end - 1] == _COLON and body < end and not item:
-            self._list_lead = (body, end)
-
-    def _opening(self, body: int, end: int) -> _Opening | None:
-        mark, gap, shape = self._mark, self._gap, self._shape
-        for at in range(body + 1, min(end, body + _HEADING_TOKENS + 1)):
-            colon = mark[at] == _COLON and self._tokens.number[at - 1] < 0
-            dash = mark[at] in _DASHES and gap[at] > gaps.NONE and at + 1 < end and gap[at + 1] > gaps.NONE
-            if colon or dash or gap[at] == gaps.CELL:
-                after = at + (colon or dash)
-                while after < end and mark[after] in _DECORATIONS:
-                    after += 1
-                alone = after == end and (end == len(gap) or gap[end] >= gaps.LINE)
-                return _Opening(self._name(body, at), at, after, colon, alone, self._in_capitals(body, at))
-        whole_line = gap[body] >= gaps.LINE or self._mark[body - 1] == ord("#") or shape[body] & CAPITALS
-        if end - body > _HEADING_TOKENS or not whole_line or mark[end - 1] == _STOP:
+    def _named_kind(self, sentence: _Sentence) -> str | None:
+        name, style, item, _ = sentence
+        if item:  # Numbered headings, or those of a note that is one list.
+            listed = style & COLON and (self._section == 0 or self._headings[self._section].item)
+            in_problems = self._kind in _PROBLEM_LISTS and not style & IN_CAPITALS
+            return listed_kind(name) if listed and not in_problems else None
+        if len(name) == 1 and ((style & MEASURED and name != "s") or (name == "a" and "b" in self._names)):
+            return None  # A pulse, or the airway of a primary survey.
+        if name in _AMBIGUOUS.get(self._kind, ()) and not (style & COLON and style & ALONE):
             return None
-        if end < len(gap) and gap[end] < gaps.LINE:
-            return None
-        name, capitals = self._name(body, end), self._in_capitals(body, end)
-        # Alone on a line, a short name such as "PE" is more often an item of a list.
-        known = heading_kind(name) and (len(name) > 2 or name == "cc")
-        return _Opening(name, end, end, False, True, capitals) if known else None
+        if name == "discharge summary" and style & ALONE and self._section == 0:
+            return UNKNOWN  # The note's title.
+        if not style & (COLON | MARKED | APART) and style & ALONE and len(name) <= 2 and name != "cc":
+            return None  # Alone on a line, a short name such as "PE" is more often an item of a list.
+        set_off = style & ALONE and style & APART and not style & NARRATIVE and self._kind not in _PROBLEM_LISTS
+        prominent = set_off or style & MARKED or (style & COLON and style & (ALONE | IN_CAPITALS))
+        return heading_kind(name, prominent=bool(prominent))
 
-    def _in_capitals(self, first: int, end: int) -> bool:
-        return all(shape & CAPITALS or not shape & (LOWER | UPPER) for shape in self._shape[first:end])
+    def _is_minor(self, sentence: _Sentence, kind: str) -> bool:
+        """Whether a known heading is a label, or an item of a list, within the section that it stands in."""
+        heading, current = self._headings[self._section], self._kind
+        if current == "diagnoses" and sentence.name in ("resolved problems", "active problems"):
+            return True
+        if sentence.style & (IN_CAPITALS | MARKED) and len(sentence.name) > 3:
+            return False
+        if sentence.name in ("allergies", "allergy") and current in (*_PROBLEM_LISTS, "history"):
+            return not sentence.style & (COLON | APART) and bool(heading.style & COLON)
+        lesser = heading.style & IN_CAPITALS or (heading.style & ALONE and not sentence.style & (ALONE | APART))
+        if kind == "plan" and current == "assessment":
+            return "plan" in heading.name or heading.name in ("a/p", "a&p", "ap")
+        return kind in _MINOR.get(current, ()) and bool(lesser or current == "plan")
 
-    def _is_label(self, first: int, end: int) -> bool:
-        words = self._tokens.kind[first:end].tolist().count(CONTENT)
-        return 0 < words <= _LABEL_WORDS and not any(self._tokens.number[first:end] >= 0)
+    def _is_unknown_heading(self, sentence: _Sentence, part: str | None) -> bool:
+        """Its words stay in the sentence, so that "ASTHMA: stable" is still a mention."""
+        name, style, item, _ = sentence
+        current = self._kind
+        if item or current not in _PLAIN or not name[0].isalpha() or name.count(" ") >= _UNKNOWN_HEADING_WORDS:
+            return False
+        if part in ("relative", "rank") or (part == "organ" and current in _SET_APART):
+            return False
+        if style & (NARRATIVE if style & ALONE else ANSWERED) or (current and not self._filled):
+            return False
+        if style & MARKED or (style & ALONE and style & APART and (style & COLON or self._section > 0)):
+            return True
+        if current in (None, UNKNOWN):
+            return bool(style & COLON and style & ALONE)
+        return bool(style & COLON and (style & (IN_CAPITALS | APART) or (style & ALONE and current in _SET_APART)))
 
-    def _kind_opened(self, opening: _Opening, item: int) -> str | None:
-        """The kind of section that a sentence's first words open, if they open one."""
-        current, name = self.sections[self._section].kind, opening.name
-        answered = opening.after < len(self._shape) and self._shape[opening.after] & REPLY
-        prominent = opening.colon and not item and (opening.alone or opening.capitals)
-        kind = heading_kind(name, prominent=prominent) if not item else listed_kind(name)
-        if kind is None or kind == "part":
-            ends_section = current in (None, UNKNOWN) or (current in _SET_APART and kind is None)
-            unknown = prominent and ends_section and name[:1].isalpha() and name.count(" ") < _UNKNOWN_HEADING_WORDS
-            # Its words stay in the sentence, so that "ASTHMA: stable" is still a mention.
-            if unknown and not answered and (opening.alone or current in _SET_APART):
-                self._open(opening, UNKNOWN)
-            return None
-        if name in _AMBIGUOUS and current in _DECISIONS and not opening.alone:
-            return None
-        lesser = current == "plan" or self._heading.capitals or (self._heading.alone and not opening.alone)
-        return None if kind in _MINOR.get(current or "", ()) and lesser and not opening.capitals else kind
+    def _ends_before(self, sentence: _Sentence, part: str | None) -> bool:
+        """Whether a section ends without a new heading."""
+        current, heading, style = self._kind, self._headings[self._section], sentence.style
+        if not self._filled or sentence.item or part in ("relative", "rank"):
+            return False
+        if current == "differential" and heading.tokens:
+            return True
+        if not style & NEW_LINE and not (part == "organ" and style & IN_CAPITALS):
+            return False
+        if current in _LISTS and style & NARRATIVE:
+            return True
+        if current not in _SET_APART:
+            return False
+        if style & APART or (part == "organ" and current not in ("history", "family")):
+            return True
+        # A list may start on its heading's line.
+        short = heading.tokens <= _LIST_LINE_TOKENS and sentence.name.count(" ") < _LIST_LINE_TOKENS
+        bare = style & (ALONE | COLON) == ALONE and not (style | heading.style) & (NARRATIVE | ANSWERED)
+        return heading.tokens > 0 and not (short and bare and " " in heading.name)
 
-    def _open(self, heading: _Opening, kind: str) -> None:
-        before = self._section if self._resumed is None else self._resumed
-        one_line = kind in _SET_APART and heading.after < len(self._gap) and not heading.alone
-        self._resumed = (0 if self.sections[before].kind in _SET_APART else before) if one_line else None
+    def _count(self, number: int) -> None:
+        """A list of problems goes on after the "Plan:" of one of them."""
+        if number != self._numbers[self._section] + 1 and number == self._numbers[self._numbered] + 1 > 1:
+            self._section = self._numbered
+        self._numbers[self._section] = number
+        if self._kind in ("assessment", "course", "problems"):
+            self._numbered = self._section
+
+    def _open(self, heading: _Sentence, kind: str) -> None:
+        if self._kind not in _SET_APART:
+            self._outer = self._section if self._kind in _RESUMED else 0
         self.sections.append(Section(heading.name, kind))
-        self._section, self._heading, self._list_lead = len(self.sections) - 1, heading, (0, 0)
+        self._headings.append(heading)
+        self._numbers.append(0)
+        self._section, self._filled = len(self.sections) - 1, heading.tokens > 0

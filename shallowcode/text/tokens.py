@@ -23,10 +23,13 @@ LINK = 64  # No line ends with it, as with "of" or "the".
 REPLY = 128  # It may answer a question, as "no" does.
 AMBIGUOUS = 256  # Its neighbours decide what it means.
 WORDY = 512  # It is too long or too common to be an abbreviation.
+PROSE = 1024  # It belongs to a story, not to a list, as "she" and "was" do.
 
 _DOTTED = kb_words("dotted_words.tsv")
-_LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"} | {"with", "without"}
+_LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"}
+_LINKS |= {"with", "without", "following", "include", "including"}
 _REPLIES = frozenset(("yes", "no", "y", "n", "none", "denies", "denied", "never", "not", "negative", "neg", "positive"))
+_PROSE = frozenset(("he", "she", "we", "they", "you", "patient", "was", "were", "is", "has", "had", "will"))
 _WORDY_LETTERS = 7
 ANY_YEAR = "1900"
 _ALIKE = {"’": "'"} | {str(year): ANY_YEAR for year in range(1900, 2100)}
@@ -53,7 +56,7 @@ class Tokens(NamedTuple):
     number: Array
     shape: Array
 
-    def take(self, rows: Array) -> "Tokens":
+    def take(self, rows: Array | slice) -> "Tokens":
         return Tokens._make(column[rows] for column in self)
 
 
@@ -71,7 +74,7 @@ def form_hash(word: Word) -> int:
 
 def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
     shape |= DOTTED * (written.lower() in _DOTTED) | LINK * (word.form in _LINKS) | REPLY * (word.form in _REPLIES)
-    shape |= AMBIGUOUS * is_ambiguous(word)
+    shape |= AMBIGUOUS * is_ambiguous(word) | PROSE * (word.form in _PROSE)
     if written[0].isalpha():
         shape |= 0 if shape & SHOUTED else LOWER if written[0].islower() else UPPER
         shape |= CAPITALS * written.isupper() | INITIAL * (len(written) == 1)

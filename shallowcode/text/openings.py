@@ -1,0 +1,151 @@
+"""The words that open a sentence as a heading or a label would, and headings that stand within one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array, kernel
+from shallowcode.text import gaps
+from shallowcode.text.headings import PARTS, heading_kind, heading_name, listed_kind
+from shallowcode.text.tokens import CAPITALS, LINK, LOWER, PROSE, REPLY, UPPER, Tokens
+from shallowcode.text.words import CONTENT
+
+# The bits of a sentence's `style`. The first seven are of its opening words.
+COLON = 1  # A colon follows them.
+ALONE = 2  # They fill their line.
+IN_CAPITALS = 4
+MARKED = 8  # They have the marks of a heading, as in "## Plan" or "**Plan**".
+LABEL = 16  # They are few, hold no number, and a colon follows them.
+ANSWERED = 32  # "Yes", "no" or the like follows them.
+MEASURED = 64  # A number follows them.
+NEW_LINE = 128
+APART = 256  # A blank line comes before it, in a note that has none between its other lines.
+NARRATIVE = 512  # It has a word such as "she" or "was", which no list of diagnoses has.
+LEADS = 1024  # It ends as the lead line of a list does.
+
+_HEADING_TOKENS = 14
+_INNER_HEADING_TOKENS = 7
+_LABEL_WORDS = 4
+_COLON, _STOP, _COMMA = map(ord, ":.,")
+_DASHES = tuple(map(ord, "-–—"))
+_DECORATIONS = tuple(map(ord, "*_#]|="))
+
+
+class Openings(NamedTuple):
+    """By sentence. Its opening words are the tokens `body:end`, if any, and what they lead starts at `after`."""
+
+    end: Array
+    after: Array
+    style: Array
+
+
+def name_of(text: str, tokens: Tokens, first: int, end: int) -> str:
+    return heading_name(text[tokens.start[first] : tokens.end[end - 1]])
+
+
+def openings_of(tokens: Tokens, first: Array, body: Array, end: Array) -> Openings:
+    return Openings(*_openings(tokens, first, body, end))
+
+
+@kernel
+def _openings(tokens: Tokens, firsts: Array, bodies: Array, ends: Array) -> tuple[Array, Array, Array]:
+    end, after, style = bodies.copy(), bodies.copy(), np.zeros(len(firsts), np.int64)
+    single_spaced = (tokens.gap == gaps.LINE).any()
+    for at in range(len(firsts)):
+        first, body, stop = firsts[at], bodies[at], ends[at]
+        end[at], after[at] = _opening(tokens, first, body, stop)
+        if end[at] > body:
+            style[at] = _style(tokens, body, end[at], after[at], stop)
+        style[at] |= NEW_LINE * (tokens.gap[first] >= gaps.LINE)
+        style[at] |= APART * (single_spaced and tokens.gap[first] == gaps.BLANK_LINE)
+        style[at] |= LEADS * (tokens.mark[stop - 1] == _COLON or tokens.shape[stop - 1] & LINK > 0)
+        for token in range(after[at] if after[at] < stop else body, stop):
+            style[at] |= NARRATIVE * (tokens.shape[token] & PROSE > 0)
+    return end, after, style
+
+
+@kernel
+def _opening(tokens: Tokens, first: int, body: int, stop: int) -> tuple[int, int]:
+    """The words before a colon, a dash or a tab, or else a short line without a full stop."""
+    mark, gap = tokens.mark, tokens.gap
+    for at in range(body + 1, min(stop, body + _HEADING_TOKENS + 1)):
+        in_time = tokens.number[at - 1] >= 0 and at + 1 < stop and tokens.number[at + 1] >= 0
+        colon = mark[at] == _COLON and not (in_time and gap[at + 1] == gaps.NONE)
+        dash = mark[at] in _DASHES and (at + 1 == stop or gap[at + 1] > gaps.NONE or mark[at + 1] == _COMMA)
+        if colon or dash or gap[at] == gaps.CELL:
+            after = at + (colon or dash)
+            while after < stop and (mark[after] in _DECORATIONS or mark[after] == _COMMA):
+                after += 1
+            return at, after
+    fills_line = gap[first] >= gaps.LINE or (gap[first] >= gaps.WIDE and tokens.shape[body] & CAPITALS > 0)
+    if fills_line and _ends_line(tokens, stop) and stop - body <= _HEADING_TOKENS and mark[stop - 1] != _STOP:
+        return stop, stop
+    return body, body
+
+
+@kernel
+def _ends_line(tokens: Tokens, end: int) -> bool:
+    return end == len(tokens.gap) or tokens.gap[end] >= gaps.LINE
+
+
+@kernel
+def _style(tokens: Tokens, body: int, end: int, after: int, stop: int) -> int:
+    colon = end < stop and tokens.mark[end] == _COLON
+    capitals, words, numbers = True, 0, 0
+    for at in range(body, end):
+        capitals &= tokens.shape[at] & CAPITALS > 0 or tokens.shape[at] & (LOWER | UPPER) == 0
+        words, numbers = words + (tokens.kind[at] == CONTENT), numbers + (tokens.number[at] >= 0)
+    doubled = body + 1 < stop and tokens.mark[body] in _DECORATIONS and tokens.mark[body + 1] == tokens.mark[body]
+    style = COLON * colon | IN_CAPITALS * capitals | ALONE * (after == stop and _ends_line(tokens, stop))
+    style |= MARKED * doubled | LABEL * (colon and 0 < words <= _LABEL_WORDS and numbers == 0)
+    if after < stop:
+        style |= ANSWERED * (tokens.shape[after] & REPLY > 0 and stop - after <= 2)
+        style |= MEASURED * (tokens.number[after] >= 0)
+    return style
+
+
+def headings_within(text: str, tokens: Tokens, bodies: Array) -> list[int]:
+    """Where known headings start in the middle of a sentence, in a note that lost its line breaks."""
+    found: list[tuple[int, int]] = []
+    for first, colon, opens in _places_within(tokens, bodies).tolist():
+        if found and found[-1][1] == colon:
+            continue
+        name = name_of(text, tokens, first, colon)
+        if opens:  # A known heading holds no shorter one.
+            found += [(-1, colon)] if heading_kind(name) else []
+            continue
+        stands_out = tokens.gap[first] > gaps.SPACE or tokens.shape[first] & ~tokens.shape[first - 1] & CAPITALS
+        kind = heading_kind(name) if stands_out else listed_kind(name)
+        if kind and kind not in PARTS and (len(name) > 2 or name in ("fh", "sh", "cc")):
+            found.append((first, colon))
+    return [first for first, _ in found if first >= 0]
+
+
+@kernel
+def _places_within(tokens: Tokens, bodies: Array) -> Array:
+    """Rows of a first token, a colon, and whether that token opens its sentence, from the longest run."""
+    rows = [0] * 0  # numba needs the type.
+    since = sentence = 0
+    for colon in range(len(tokens.mark)):
+        if tokens.mark[colon] != _COLON:
+            continue
+        while sentence + 1 < len(bodies) and bodies[sentence + 1] <= colon:
+            sentence += 1
+        body, before = bodies[sentence], len(rows)
+        for first in range(max(body, since + 1, colon - _INNER_HEADING_TOKENS), colon):
+            if first > body and _may_start_heading(tokens, first, since >= body and since > 0):
+                if len(rows) == before and since <= body and colon - body <= _HEADING_TOKENS:
+                    rows.extend((body, colon, 1))
+                rows.extend((first, colon, 0))
+        since = colon
+    return np.array(rows).reshape(-1, 3)
+
+
+@kernel
+def _may_start_heading(tokens: Tokens, first: int, after_label: bool) -> bool:
+    """It has a capital, and a wide gap, a change of case or an earlier label in its sentence sets it off."""
+    shape, before = tokens.shape[first], tokens.shape[first - 1]
+    if tokens.gap[first] == gaps.NONE or not shape & (UPPER | CAPITALS) or before & LINK:
+        return False
+    changes = before & LOWER or shape & ~before & CAPITALS or tokens.mark[first - 1] == _COMMA
+    return tokens.gap[first] > gaps.SPACE or after_label or changes > 0
