@@ -5,12 +5,12 @@ from shallowcode.codesets.icd10cm.mentions import Mentions
 from shallowcode.codesets.icd10cm.review import remarks
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
-from shallowcode.codesets.icd10pcs.axes import settle_axes
+from shallowcode.codesets.icd10pcs.axes import asks_for_side, settle_axes
 from shallowcode.codesets.icd10pcs.steps import without_steps
 from shallowcode.problems.code_set import PlainCodes, Traits
 from shallowcode.problems.proposals import Case, Proposal, merged
-from shallowcode.records import Flag
-from shallowcode.terminology.concepts import Terminology
+from shallowcode.records import Fact, Flag
+from shallowcode.terminology.concepts import PCS, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 
 # From this score a fact lends its detail to a vaguer mention.
@@ -25,6 +25,9 @@ class IcdCodes(PlainCodes):
 
     def completed(self, case: Case) -> Case:
         return settle_axes(case, self._terminology)
+
+    def assumes_side(self, proposal: Proposal) -> bool:
+        return proposal.system == PCS and any(asks_for_side(proposal.code, flag) for flag in proposal.flags)
 
     def traits(self, system: str, code: str) -> Traits:
         if system != SYSTEM:
@@ -47,6 +50,9 @@ class IcdGuidelines(IcdCodes):
         sure = [p for p in own if any(case.facts[at].score >= _SURE_FACT for at in p.facts)]
         vague = {id(proposal) for proposal in own if self._lend(proposal, sure)}
         return [proposal for proposal in proposals if id(proposal) not in vague]
+
+    def why_not(self, case: Case, fact: Fact) -> str | None:
+        return Mentions(self._codes, case).why_not(fact)
 
     def _lend(self, vague: Proposal, sure: list[Proposal]) -> bool:
         """ "Heart failure" in a plan is the one kind of heart failure that the note names."""

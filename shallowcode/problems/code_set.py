@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from shallowcode.problems.proposals import Case, Proposal, as_mentioned
+from shallowcode.records import Fact
 from shallowcode.terminology.concepts import unit
 
 
@@ -30,6 +31,14 @@ class CodeSet(Protocol):
         """One proposal for each code that the facts allow."""
         ...
 
+    def why_not(self, case: Case, fact: Fact) -> str | None:
+        """The plain reason why the rules allow a fact no code, or None if they allow one."""
+        ...
+
+    def assumes_side(self, proposal: Proposal) -> bool:
+        """Whether its code has a side that the note does not state."""
+        ...
+
     def traits(self, system: str, code: str) -> Traits: ...
 
     def settle(self, case: Case, proposals: list[Proposal], sure: float) -> list[Proposal]:
@@ -49,6 +58,12 @@ class PlainCodes:
 
     def propose(self, case: Case) -> list[Proposal]:
         return as_mentioned(case)
+
+    def why_not(self, case: Case, fact: Fact) -> str | None:
+        return None
+
+    def assumes_side(self, proposal: Proposal) -> bool:
+        return False
 
     def traits(self, system: str, code: str) -> Traits:
         return Traits(unit(system, code))

@@ -227,5 +227,5 @@ class _Note:
             any(flag.kind == "history" for flag in proposal.flags),
             self._facts[id(proposal)][0].type == PROCEDURE,
             sum(flag.kind == "question" for flag in proposal.flags),
-            any(flag.message.startswith("Which side") for flag in proposal.flags),
+            self._code_set.assumes_side(proposal),
         ]

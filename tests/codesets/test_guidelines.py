@@ -4,39 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shallowcode import Fact
-from shallowcode.codesets.icd import Guidelines
-from shallowcode.codesets.icd10cm.laterality import Laterality
 from shallowcode.codesets.icd10cm.tables import Patterns
-from shallowcode.codesets.icd10cm.tabular import Tabular
-from shallowcode.problems.proposals import Case
-from shallowcode.terminology.icd10cm import read_icd10cm
-from shallowcode.terminology.packages import package_data
+from shallowcode.codesets.laterality import Laterality
+from shallowcode.codesets.wording import wording_of
 
 codes = st.from_regex(r"[AB][01][01](\.[01]{1,2})?", fullmatch=True)
-
-
-@pytest.fixture(scope="module")
-def terminology():
-    return read_icd10cm(package_data("icd10cm"))
-
-
-@pytest.fixture(scope="module")
-def code_set(terminology):
-    return Tabular(terminology)
-
-
-@pytest.fixture(scope="module")
-def guidelines(terminology):
-    return Guidelines(terminology)
-
-
-def marked_fact(marked, code="", **fields):
-    """The text, and a fact in its last line for the words between asterisks."""
-    before, words, after = marked.split("*")
-    text, span = before + words + after, (len(before), len(before + words))
-    where = {"spans": (span,), "text": words, "sentence": (text.rfind("\n") + 1, len(text)), "section": None}
-    return text, Fact(code=code, system="icd10cm", name=words, type="disorder", score=0.9, **where, **fields)
 
 
 @given(st.lists(st.lists(codes, min_size=1, max_size=2).map(sorted), max_size=5), codes)
@@ -48,20 +20,20 @@ def test_patterns_are_prefixes_and_ranges(ranges, code):
 @pytest.mark.parametrize(
     ("marked", "side"),
     [
-        ("Left *knee pain*", "left"),
-        ("*Sciatica* on the right", "right"),
-        ("*Knee pain* (L)", "left"),
-        ("*Cataract* OU", "bilateral"),
-        ("*Knee pain* since she hit her right patella", "right"),
-        ("*Knee pain* since she hit her right elbow", None),
-        ("R/O *knee sprain*", None),
-        ("On 2 L *knee pain* persists", None),
-        ("Right-handed, *hand pain*", None),
+        ("Left [knee pain|R52]", "left"),
+        ("[Sciatica|R52] on the right", "right"),
+        ("[Knee pain|R52] (L)", "left"),
+        ("[Cataract|R52] OU", "bilateral"),
+        ("[Knee pain|R52] since she hit her right patella", "right"),
+        ("[Knee pain|R52] since she hit her right elbow", None),
+        ("R/O [knee sprain|R52]", None),
+        ("On 2 L [knee pain|R52] persists", None),
+        ("Right-handed, [hand pain|R52]", None),
     ],
 )
-def test_the_side_in_a_facts_sentence(marked, side):
-    text, fact = marked_fact(marked)
-    assert Laterality(text).stated(fact) == side
+def test_the_side_in_a_facts_sentence(marked_case, marked, side):
+    case = marked_case(marked)
+    assert Laterality(wording_of(case.document)).stated(case.facts[0]) == side
 
 
 @pytest.mark.parametrize(
@@ -69,14 +41,17 @@ def test_the_side_in_a_facts_sentence(marked, side):
     [
         ("Left patella tender.", "left"),
         ("Left wrist tender.", None),
+        ("Her sister had surgery on the left knee.", None),
+        ("Denies any injury to the left knee.", None),
+        ("Call if the left knee swells.", None),
         ("Left knee tender. Right knee normal.", None),
         ("Left knee hurts. Left knee tender. Left knee swollen. Right knee normal.", "left"),
         ("Left knee hurts. Both knees bend.", "left"),
     ],
 )
-def test_the_side_elsewhere_in_the_note(before, side):
-    text, fact = marked_fact(f"{before}\n*Knee sprain*")
-    assert Laterality(text).elsewhere(fact) == side
+def test_the_side_elsewhere_in_the_note(marked_case, before, side):
+    case = marked_case(f"{before}\n[Knee sprain|S83.90XA]")
+    assert Laterality(wording_of(case.document)).elsewhere(case.facts[0]) == side
 
 
 @pytest.mark.parametrize(
@@ -88,24 +63,60 @@ def test_a_category_is_billed_as_its_least_specific_code(code_set, code, wanted)
 
 
 @pytest.mark.parametrize(
-    ("code", "fields", "wanted"),
+    ("marked", "wanted"),
     [
-        ("C61", {}, ["C61"]),
-        ("C61", {"status": "hypothetical"}, []),
-        ("C61", {"historical": True}, ["Z85.46"]),
-        ("C61", {"subject": "family", "status": "absent"}, []),
-        ("I10", {"historical": True}, ["I10"]),
+        ("[Prostate cancer|C61].", "C61"),
+        ("History of [prostate cancer|C61].", "Z85.46"),
+        ("History of [hypertension|I10].", "I10"),
+        ("History of [eczema|L30.9], outgrown.", "Z87.2"),
+        ("History of [eczema|L30.9], never outgrown.", "L30.9"),
+        ("History of [colon cancer|C18.9], now on adjuvant chemotherapy.", "C18.9"),
+        ("History of [breast cancer|C50.919]. She takes letrozole.", "C50.919"),
+        ("History of [breast cancer|C50.919]. She is not on tamoxifen.", "Z85.3"),
+        ("History of [breast cancer|C50.919]. Her husband is undergoing chemotherapy.", "Z85.3"),
+        ("[Fracture of the scaphoid|S62.001A] with nonunion.", "S62.001K"),
+        ("[Fracture of the scaphoid|S62.001A] without malunion.", "S62.001A"),
+        ("Recheck of [ankle sprain|S93.401A].", "S93.401D"),
+        ("[Ankle sprain|S93.401A]. It is healing nicely.", "S93.401D"),
+        ("[Ankle sprain|S93.401A]. The biopsy site is healing nicely.", "S93.401A"),
+        ("[Ankle sprain|S93.401A]. The thumb is healing nicely.", "S93.401A"),
+        ("Follow-up for [ankle fracture|S82.891A]. We will proceed with ORIF.", "S82.891A"),
+        ("[Open radius fracture|S52.301B], with routine healing.", "S52.301E"),
+        ("[Open radius fracture|S52.301C], now a nonunion.", "S52.301N"),
+        ("[Open clavicle fracture|S42.001B], with routine healing.", "S42.001D"),
     ],
 )
-def test_what_a_fact_may_be_coded_as(guidelines, code, fields, wanted):
-    text, fact = marked_fact("*it*", code, **fields)
-    assert [proposal.code for proposal in guidelines.propose(Case(text, [fact], "outpatient"))] == wanted
+def test_what_a_fact_may_be_coded_as(guidelines, marked_case, marked, wanted):
+    case = marked_case(marked)
+    assert [proposal.code for proposal in guidelines.propose(case)] == [wanted]
+    assert guidelines.why_not(case, case.facts[0]) is None
 
 
-def settled(guidelines, code_set, scores):
-    text, fact = marked_fact("*it*")
-    proposals = [code_set.proposal(code, [0], [], score) for code, score in scores.items()]
-    return {p.code: p.score for p in guidelines.settle(Case(text, [fact], "outpatient"), proposals, 0.5)}
+@pytest.mark.parametrize(
+    ("marked", "setting", "reason"),
+    [
+        ("No [gout|M10.9].", "outpatient", "denies"),
+        ("Return if [fever|R50.9] develops.", "outpatient", "supposed"),
+        ("Probable [gout|M10.9].", "outpatient", "uncertain"),
+        ("Probable [Zika|A92.5].", "inpatient", "confirmed"),
+        ("His wife has [gout|M10.9].", "outpatient", "someone else's"),
+        ("History of [cough|R05.9].", "outpatient", "no history code"),
+        ("[Urosepsis|A41.9].", "inpatient", "ask"),
+    ],
+)
+def test_a_fact_without_a_code_has_a_reason(guidelines, marked_case, marked, setting, reason):
+    case = marked_case(marked, setting)
+    assert guidelines.propose(case) == []
+    assert reason in guidelines.why_not(case, case.facts[0])
+
+
+@pytest.fixture
+def settled(guidelines, code_set, marked_case):
+    def settle(scores):
+        proposals = [code_set.proposal(code, [0], [], score) for code, score in scores.items()]
+        return {p.code: p.score for p in guidelines.settle(marked_case("[It|R69]"), proposals, 0.5)}
+
+    return settle
 
 
 @pytest.mark.parametrize(
@@ -126,15 +137,15 @@ def settled(guidelines, code_set, scores):
         ("C61 Z85.46", "C61"),
     ],
 )
-def test_chosen_codes_combine_in_any_order(guidelines, code_set, chosen, wanted):
+def test_chosen_codes_combine_in_any_order(settled, chosen, wanted):
     for order in (chosen.split(), chosen.split()[::-1]):
-        assert set(settled(guidelines, code_set, dict.fromkeys(order, 0.9))) == set(wanted.split())
+        assert set(settled(dict.fromkeys(order, 0.9))) == set(wanted.split())
 
 
-def test_a_combination_is_as_sure_as_its_weakest_part(guidelines, code_set):
-    assert settled(guidelines, code_set, {"I10": 0.9, "N18.2": 0.6}) == {"I12.9": 0.6, "N18.2": 0.6}
+def test_a_combination_is_as_sure_as_its_weakest_part(settled):
+    assert settled({"I10": 0.9, "N18.2": 0.6}) == {"I12.9": 0.6, "N18.2": 0.6}
 
 
 @pytest.mark.parametrize("scores", [{"I10": 0.9, "N18.2": 0.4}, {"R00.2": 0.9, "I48.0": 0.4}])
-def test_an_unsure_code_changes_no_other(guidelines, code_set, scores):
-    assert settled(guidelines, code_set, scores) == scores
+def test_an_unsure_code_changes_no_other(settled, scores):
+    assert settled(scores) == scores

@@ -1,6 +1,5 @@
 """What the chosen codes do to each other. Only a sure code changes another."""
 
-from shallowcode.codesets.icd10cm.context import says
 from shallowcode.codesets.icd10cm.tables import (
     Combination,
     Patterns,
@@ -10,6 +9,7 @@ from shallowcode.codesets.icd10cm.tables import (
     history_code,
 )
 from shallowcode.codesets.icd10cm.tabular import Tabular
+from shallowcode.codesets.wording import wording_of
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.records import Flag
 
@@ -70,7 +70,7 @@ class Claim:
         return True
 
     def _is_unrelated(self, proposal: Proposal) -> bool:
-        return any(says(self._case.text, self._case.facts[at], "unrelated") for at in proposal.facts)
+        return any(wording_of(self._case.document).says(self._case.facts[at], "unrelated") for at in proposal.facts)
 
     def _add(self, code: str, parts: list[Proposal], flag: Flag, score: float) -> None:
         proposal = self.proposals.setdefault(code, self._codes.proposal(code, [], []))

@@ -3,34 +3,38 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from shallowcode.codesets.icd10cm.context import says
-from shallowcode.codesets.icd10cm.laterality import Laterality, is_bilateral
-from shallowcode.codesets.icd10cm.tables import Patterns, history_code, is_lasting, wording
+from shallowcode.codesets.icd10cm.encounters import Encounters
+from shallowcode.codesets.icd10cm.tables import Patterns, history_code, is_lasting, unconfirmed
 from shallowcode.codesets.icd10cm.tabular import Tabular
-from shallowcode.problems.proposals import Case, Proposal, is_done, offered
+from shallowcode.codesets.laterality import Laterality
+from shallowcode.codesets.wording import wording_of
+from shallowcode.problems.proposals import Case, Proposal, offered
 from shallowcode.records import Fact, Flag, Span
 from shallowcode.terminology.concepts import PROCEDURE
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.sides import UNSTATED
 
-# HIV, Zika, COVID-19 and identified influenza are coded only when confirmed (I.C.1.a.1, 1.f.1, 1.g.1.a and 10.c).
-_CONFIRMED_ONLY = Patterns(["B20", "A92.5", "U07.1", "J09", "J10"])
 _FAMILY_HISTORY = Patterns(["Z80-Z84"])
 _ALLERGIES = Patterns(["Z88", "Z91.0"])
 _REACTIONS = Patterns(["R", "L27", "L29", "L50", "T78"])
+_CANCERS = Patterns(["C", "D00-D09"])
+_SEPSIS = Patterns(["A41", "R65.2"])
 _OF_THIS_STAY = ("diagnoses", "assessment", "unknown", "plan", "course", None)
-_COURSES = ("nonunion", "malunion", "delayed healing", "sequela", "subsequent")
+_BY_STATUS = {
+    "absent": "The note denies it",
+    "hypothetical": "It is only supposed, or a risk",
+    "planned": "It is planned, and not yet done",
+}
 
 
 class Mentions:
     def __init__(self, codes: Tabular, case: Case) -> None:
-        self._codes = codes
-        self._case = case
-        self._laterality = Laterality(case.text)
+        self._codes, self._case, self._wording = codes, case, wording_of(case.document)
+        self._laterality, self._encounters = Laterality(self._wording), Encounters(codes, case)
 
     def proposals(self) -> Iterator[Proposal]:
         for at, fact in offered(self._case):
-            if not self._is_reportable(fact) or (fact.code in _REACTIONS and fact.sentence in self._allergy_lists):
+            if self._bar(fact):
                 continue
             if fact.system != SYSTEM:
                 yield Proposal(fact.code, fact.system, fact.name, [at])
@@ -38,21 +42,45 @@ class Mentions:
             for code, flags in self._coded(fact):
                 yield self._codes.proposal(code, [at], flags)
 
-    def _is_reportable(self, fact: Fact) -> bool:
+    def why_not(self, fact: Fact) -> str | None:
+        """Why a fact gives no proposal."""
+        if (reason := self._bar(fact)) or fact.system != SYSTEM or any(self._coded(fact)):
+            return reason
+        if self._codes.billable(fact.code) is None:
+            return "No billable code lies below it"
+        whose = "It is a relative's" if fact.subject == "family" else "It is past"
+        return f"{whose}, and no history code stands for it"
+
+    def _bar(self, fact: Fact) -> str | None:
+        if fact.status in _BY_STATUS:
+            return _BY_STATUS[fact.status]
+        has_family_code = fact.subject == "family" and fact.system == SYSTEM and fact.status == "present"
+        if fact.subject != "patient" and not has_family_code:
+            return "It is someone else's"
+        if fact.status == "possible":
+            return self._bar_to_uncertain(fact)
+        if fact.type == PROCEDURE:
+            return "It was done before this encounter" if fact.historical else None
+        if fact.code in _REACTIONS and fact.sentence in self._allergy_lists:
+            return "It is the reaction in a list of allergies"
+        if fact.code in _SEPSIS and fact.text.lower().replace("-", "") in ("urosepsis", "uroseptic"):
+            return "Urosepsis has no code: ask whether sepsis or a urinary infection is meant (I.C.1.d.1.a.ii)"
+        return None
+
+    def _bar_to_uncertain(self, fact: Fact) -> str | None:
         """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""
         if fact.type == PROCEDURE:
-            return is_done(fact)
-        if fact.status == "possible":
-            return self._case.setting == "inpatient" and fact.subject == "patient" and fact.code not in _CONFIRMED_ONLY
-        return fact.status == "present" and (
-            fact.subject == "patient" or (fact.subject == "family" and fact.system == SYSTEM)
-        )
+            return "The note does not say that it was done"
+        if self._case.setting != "inpatient":
+            return "An uncertain diagnosis is not coded for an outpatient (IV.H)"
+        instead, guideline = unconfirmed(fact.code)
+        return None if instead else f"It is coded only when confirmed ({guideline})"
 
     @cached_property
     def _allergy_lists(self) -> set[Span]:
         """The hives of "Allergies: sulfa (hives)" are not today's."""
-        facts = (fact for fact in self._case.facts if self._case.section_kind(fact) == "allergies")
-        return {fact.sentence for fact in facts if fact.code in _ALLERGIES}
+        facts = (fact for fact in self._case.facts if fact.code in _ALLERGIES)
+        return {fact.sentence for fact in facts if self._case.section_kind(fact) == "allergies"}
 
     def _coded(self, fact: Fact) -> Iterator[tuple[str, list[Flag]]]:
         flags: list[Flag] = []
@@ -68,53 +96,51 @@ class Mentions:
             return
         if fact.status == "possible":
             flags.append(_flag("uncertain", "An uncertain diagnosis, coded as if established for an inpatient", "II.H"))
-        if (course := self._course(code)) and (later := self._codes.encounter(code, course)):
-            flags.append(_flag("seventh_character", f"The note speaks of later care: {course}", "I.C.19.a", code))
+            instead, guideline = unconfirmed(code)
+            if instead != code:
+                flags.append(_flag("uncertain", f"{code} is coded only when confirmed", guideline, code))
+                code = self._codes.nearest(instead) or code
+        if (phase := self._encounters.phase(code)) and (later := self._codes.encounter(code, phase)):
+            flags.append(_flag("seventh_character", f"The note speaks of later care: {phase}", "I.C.19.a", code))
             code = later
         for sided, reasons in self._sided(fact, code):
             yield sided, flags + reasons
 
     def _history(self, fact: Fact, code: str) -> str | None:
-        """A "history of" a lasting condition, or of an injury that is still healing, is no past history."""
+        """A "history of" a lasting condition, of a healing injury or of a cancer under treatment is no past history."""
         if fact.subject == "family":
             return None if code in _FAMILY_HISTORY else "family"
-        if not fact.historical or self._course(code) or self._ended_in_this_stay(fact):
+        if not fact.historical or self._encounters.phase(code) or self._ended_in_this_stay(fact):
             return None
-        over = not is_lasting(code) or (code[0] != "Z" and says(self._case.text, fact, "over"))
+        if code in _CANCERS and self._is_under_treatment(fact):
+            return None
+        over = not is_lasting(code) or (code[0] != "Z" and self._wording.says(fact, "over"))
         return "personal" if over else None
+
+    def _is_under_treatment(self, fact: Fact) -> bool:
+        """Guideline I.C.2.m. Treatment that is named elsewhere is for this cancer only if the note has no other."""
+        wording = self._wording
+        if wording.says(fact, "cancer treated"):
+            return True
+        if wording.says(fact, "cancer over"):
+            return False
+        return wording.says(fact, "cancer present") or self._has_one_cancer_under_treatment
+
+    @cached_property
+    def _has_one_cancer_under_treatment(self) -> bool:
+        facts = (fact for fact in self._case.facts if fact.code in _CANCERS and fact.subject == "patient")
+        primaries = {fact.code[:3] for fact in facts if not "C77" <= fact.code < "C81" and fact.status == "present"}
+        return len(primaries) == 1 and bool(self._wording.current("cancer treated"))
 
     def _ended_in_this_stay(self, fact: Fact) -> bool:
         """An inpatient's "sepsis, resolved" was treated in this stay, and so is reported (section III)."""
-        text = self._case.text
         now = self._case.setting == "inpatient" and self._case.section_kind(fact) in _OF_THIS_STAY
-        return now and says(text, fact, "ended") and not says(text, fact, "earlier")
-
-    def _course(self, code: str) -> str | None:
-        """How care for an injury has gone on, by what stands near any mention of its category."""
-        if not self._codes.is_first_encounter(code) or self._note_says["active"]:
-            return None
-        said = self._courses.get(code[:3], set()) | ({"subsequent"} if self._note_says["recovering"] else set())
-        if code[0] in "VWXY":  # The external cause takes the injury's phase (I.C.20.a.2).
-            said = said.union(*self._courses.values()) & {"sequela", "subsequent"}
-        return next((course for course in _COURSES if course in said and self._codes.encounter(code, course)), None)
-
-    @cached_property
-    def _courses(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
-        for fact in self._case.facts:
-            injury = fact.system == SYSTEM and self._codes.is_first_encounter(fact.code)
-            if injury and fact.status == "present" and fact.subject == "patient":
-                said = found.setdefault(fact.code[:3], set())
-                said.update(course for course in _COURSES if says(self._case.text, fact, course))
-        return found
-
-    @cached_property
-    def _note_says(self) -> dict[str, bool]:
-        return {meaning: bool(wording(meaning).search(self._case.text)) for meaning in ("active", "recovering")}
+        return now and self._wording.says(fact, "ended") and not self._wording.says(fact, "earlier")
 
     def _sided(self, fact: Fact, code: str) -> list[tuple[str, list[Flag]]]:
         group = self._codes.sides(code)
-        if group.get(UNSTATED) != code and not (code in (group.get("right"), group.get("left")) and is_bilateral(fact)):
+        one_side = code in (group.get("right"), group.get("left"))
+        if group.get(UNSTATED) != code and not (one_side and self._laterality.is_bilateral(fact)):
             return [(code, [])]
         stated = self._laterality.stated(fact)
         if (side := stated or self._laterality.elsewhere(fact)) is None:

@@ -1,8 +1,6 @@
 """The tables of `kb/guidelines/`, which `kb/README.md` describes."""
 
-import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
@@ -97,19 +95,8 @@ def combinations_opened_by(code: str) -> frozenset[int]:
 
 
 @cache
-def phrases() -> dict[str, list[str]]:
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for meaning, *own in kb_rows("guidelines/wording.tsv"):
-        found[meaning] += own
-    return found
-
-
-@cache
-def wording(meaning: str) -> re.Pattern[str]:
-    choices = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases()[meaning])
-    return re.compile(rf"\b(?:{'|'.join(choices)})\b", re.IGNORECASE)
-
-
-@cache
-def body_parts() -> list[frozenset[str]]:
-    return [frozenset(word.removesuffix("s") for word in row) for row in kb_rows("guidelines/body_parts.tsv")]
+def unconfirmed(code: str) -> tuple[str | None, str]:
+    """The code for an inpatient's uncertain diagnosis, if it has one, and the guideline that says so."""
+    rows = (rest for patterns, rest in _rows("unconfirmed") if code in patterns)
+    instead, guideline = next(rows, (code, "II.H"))
+    return instead.strip("-") or None, guideline

@@ -12,6 +12,7 @@ from shallowcode.terminology.sides import SIDES, UNSTATED
 from shallowcode.terminology.stored import sides_of
 
 _SEVENTH = len("S00.00X")
+_LATER_WHEN_OPEN = {"B": "EHMQ", "C": "FJNR"}
 
 
 def _detail(concept: Concept) -> tuple[bool, ...]:
@@ -48,6 +49,9 @@ class Tabular:
     def _has(self, code: str) -> bool:
         return (SYSTEM, code) in self._terminology.position
 
+    def name(self, code: str) -> str:
+        return self._concept(code).name
+
     def proposal(self, code: str, facts: list[int], flags: list[Flag], score: float = 0.0) -> Proposal:
         return Proposal(code, SYSTEM, self._concept(code).name, list(facts), list(flags), score)
 
@@ -76,8 +80,9 @@ class Tabular:
         return group if sided_form(code) == code else group | {UNSTATED: code}
 
     def encounter(self, code: str, meaning: str) -> str | None:
-        """The code with the first 7th character whose meaning holds these words."""
-        choices = filter(self._has, (code[:_SEVENTH] + character for character in "DGKPS"))
+        """The code with the first 7th character whose meaning holds these words. An open fracture stays open."""
+        characters = _LATER_WHEN_OPEN.get(code[_SEVENTH:], "") + "DGKPS"
+        choices = filter(self._has, (code[:_SEVENTH] + character for character in characters))
         return next((own for own in choices if meaning in self._concept(own).name.rpartition(", ")[2]), None)
 
     def _is_first_encounter(self, code: str) -> bool:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 from operator import itemgetter
 
-from shallowcode.codesets.icd10cm.laterality import Laterality
 from shallowcode.codesets.icd10pcs.phrases import Said, anywhere, beside, rules
+from shallowcode.codesets.laterality import Laterality
+from shallowcode.codesets.wording import wording_of
 from shallowcode.problems.proposals import Case, is_done
 from shallowcode.records import Fact, Flag
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
@@ -47,17 +48,23 @@ def settle_axes(case: Case, terminology: Terminology) -> Case:
     return case._replace(facts=facts, questions=questions)
 
 
+def asks_for_side(code: str, flag: Flag) -> bool:
+    """Of a procedure's questions, only that for its side offers codes of another body part."""
+    return flag.kind == "question" and len({other[:STEM] for other in (code, *flag.codes)}) > 1
+
+
 class _Note:
     """What the note says elsewhere counts only for a procedure that was done now."""
 
     def __init__(self, case: Case, codes: UsualProcedures) -> None:
-        self._text, self._codes, self._laterality = case.text, codes, Laterality(case.text)
+        self._wording, self._codes = wording_of(case.document), codes
+        self._laterality = Laterality(self._wording)
         self._mentions: defaultdict[str, list[Fact]] = defaultdict(list)
         for fact in sorted(case.facts, key=lambda fact: -fact.score):
             if fact.system == PCS and is_done(fact):
                 self._mentions[fact.code].append(fact)
         self._lent = cache(self._of_any_mention)
-        self._anywhere = cache(partial(anywhere, case.text))
+        self._anywhere = cache(partial(anywhere, self._wording))
 
     def settled(self, fact: Fact) -> Iterator[tuple[Fact, list[Flag]]]:
         """One fact, or two where both sides were treated and no code says so."""
@@ -93,7 +100,7 @@ class _Note:
     def _beside(self, fact: Fact, position: int) -> Said | None:
         if position == _SIDE:
             return _side(self._laterality.stated(fact))
-        return beside(self._text, fact, rules(fact.code[:STEM], position))
+        return beside(self._wording, fact, rules(fact.code[:STEM], position))
 
     def _of_any_mention(self, code: str, position: int) -> Said | None:
         return next(filter(None, (self._beside(fact, position) for fact in self._mentions[code])), None)
@@ -104,8 +111,8 @@ class _Note:
             return _side(self._laterality.elsewhere(fact)) if reach == "note" else None
         if position == _APPROACH and fact.code[_APPROACH - 1] not in "04":
             return None
-        own = (rule for rule in rules(fact.code[:STEM], position) if rule.reach == reach)
-        return next((Said(rule.values, words) for rule in own if (words := self._anywhere(rule.phrases))), None)
+        fitting = ((row, rule) for row, rule in rules(fact.code[:STEM], position).items() if rule.reach == reach)
+        return next((Said(rule.values, words) for row, rule in fitting if (words := self._anywhere(row))), None)
 
 
 @lru_cache(_MEMORY)

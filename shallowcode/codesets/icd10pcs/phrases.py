@@ -1,23 +1,21 @@
 """The phrases of `kb/procedures/axes.tsv`, and what they say in a note."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from shallowcode.codesets.icd10cm.context import near
-from shallowcode.records import Fact, Span
+from shallowcode.codesets.wording import Mention, Vocabulary, Wording, within
+from shallowcode.records import Fact
 from shallowcode.resources import kb_rows
-
-_LOOK_BACK = 100
-_DENIAL = re.compile(r"\b(?:no|not|without|w/o)\s+(?:\w+\s+){0,2}$", re.IGNORECASE)
-_DOUBT = re.compile(r"\b(?:risks?|possib\w+|potential|if|prior|previous|history|\d{4})\b[^.;\n]*$", re.IGNORECASE)
 
 
 class Rule(NamedTuple):
+    """`prefixes` matches the codes that it is for."""
+
+    prefixes: re.Pattern[str]
+    position: int
     values: list[str]
     reach: str
-    phrases: re.Pattern[str]
 
 
 class Said(NamedTuple):
@@ -28,48 +26,45 @@ class Said(NamedTuple):
 
 
 @cache
-def _table() -> list[tuple[re.Pattern[str], int, Rule]]:
-    """Each rule with the prefixes and the position that it is for."""
-    found = []
-    for prefixes, position, values, reach, *phrases in kb_rows("procedures/axes.tsv"):
-        choices = "|".join(map(_pattern, sorted(phrases, key=len, reverse=True)))
-        rule = Rule(values.split(), reach, re.compile(rf"\b(?:{choices})\b"))
-        found.append((re.compile("|".join(prefixes.split())), int(position), rule))
-    return found
+def _table() -> tuple[dict[str, Rule], Vocabulary]:
+    """A row's number is the meaning of its phrases."""
+    table, phrases = {}, {}
+    for at, (prefixes, position, values, reach, *listed) in enumerate(kb_rows("procedures/axes.tsv")):
+        table[str(at)] = Rule(re.compile("|".join(prefixes.split())), int(position), values.split(), reach)
+        phrases[str(at)] = listed
+    return table, Vocabulary(phrases.items(), procedures=True)
 
 
 @cache
-def rules(stem: str, position: int) -> list[Rule]:
-    return [rule for prefixes, own, rule in _table() if own == position and prefixes.match(stem)]
+def rules(stem: str, position: int) -> dict[str, Rule]:
+    return {row: rule for row, rule in _table()[0].items() if rule.position == position and rule.prefixes.match(stem)}
 
 
-def _pattern(phrase: str) -> str:
-    """A phrase in capitals counts only in capitals. One that starts with a slash is a regular expression."""
-    if phrase.isupper():
-        return phrase
-    pattern = phrase[1:] if phrase[0] == "/" else r"\s+".join(map(re.escape, phrase.split()))
-    return f"(?i:{pattern})"
-
-
-def _stated(text: str, phrases: re.Pattern[str], stretch: Span) -> Iterator[re.Match[str]]:
-    for match in phrases.finditer(text, *stretch):
-        if not _DENIAL.search(text, max(0, match.start() - _LOOK_BACK), match.start()):
-            yield match
-
-
-def anywhere(text: str, phrases: re.Pattern[str]) -> str | None:
+def anywhere(wording: Wording, row: str) -> str | None:
     """The first phrase that is not denied, feared or past: "the risk of conversion to open" converts nothing."""
-    matches = _stated(text, phrases, (0, len(text)))
-    return next((m[0] for m in matches if not _DOUBT.search(text, max(0, m.start() - _LOOK_BACK), m.start())), None)
+    for phrase in wording.found(row, _table()[1]):
+        # The cues for disorders know more ways to list an operation's risks.
+        if phrase.assertion.is_current and wording.mention(*phrase[:3]).assertion.status != "hypothetical":
+            return wording.evidence(phrase).text
+    return None
 
 
-def beside(text: str, fact: Fact, own: list[Rule]) -> Said | None:
+def beside(wording: Wording, fact: Fact, fitting: dict[str, Rule]) -> Said | None:
     """By the nearest phrase in the fact's sentence. A longer one hides one within it: "two drug-eluting"."""
-    start, end = fact.spans[0][0], fact.spans[-1][1]
-    found = [(match.span(), Said(r.values, match[0])) for r in own for match in _stated(text, r.phrases, near(fact))]
-    whole = [
-        (max(a - end, start - b, 0), said)
-        for (a, b), said in found
-        if not any(c <= a and b <= d and d - c > b - a for (c, d), _ in found)
-    ]
-    return min(whole, key=lambda pair: pair[0])[1] if whole else None
+    if not fitting or not (phrases := wording.found(None, _table()[1])):
+        return None
+    place = wording.place(fact)
+    found = [phrase for phrase in within(phrases, *wording.around(place)) if phrase.meaning in fitting]
+    whole = [phrase for phrase in found if _agrees(phrase, place) and not any(_hides(other, phrase) for other in found)]
+    nearest = min(whole, key=lambda phrase: (phrase.distance(place), int(phrase.meaning)), default=None)
+    return Said(fitting[nearest.meaning].values, wording.evidence(nearest).text) if nearest else None
+
+
+def _agrees(phrase: Mention, place: Mention) -> bool:
+    """The "open" of "laparoscopic, possible open" says nothing, but that of a declined open repair does."""
+    is_part = place.first <= phrase.first < place.end
+    return is_part or phrase.holds or phrase.assertion[:2] == place.assertion[:2] or phrase.assertion[0] == "planned"
+
+
+def _hides(longer: Mention, phrase: Mention) -> bool:
+    return longer.first <= phrase.first and phrase.end <= longer.end and longer[:2] != phrase[:2]

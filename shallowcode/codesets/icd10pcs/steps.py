@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from shallowcode.codesets.icd10cm.context import says
+from shallowcode.codesets.wording import wording_of
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.records import Flag
 from shallowcode.terminology.concepts import PCS
@@ -57,7 +57,7 @@ def without_steps(case: Case, proposals: Sequence[Proposal], sure: float) -> lis
 def _covering(case: Case, step: Proposal, whole: Proposal) -> str | None:
     pair = f"{step.code} {whole.code}"
     for rule in () if _APART.fullmatch(pair) else _STEPS:
-        facts = (case.facts[at] for at in step.facts)
-        if rule.pair.fullmatch(pair) and all(says(case.text, f, rule.wording) for f in facts if rule.wording):
+        facts, says = (case.facts[at] for at in step.facts), wording_of(case.document).says
+        if rule.pair.fullmatch(pair) and all(says(f, rule.wording) for f in facts if rule.wording):
             return rule.guideline
     return None
