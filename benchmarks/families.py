@@ -6,9 +6,9 @@ from pathlib import Path
 import shallowcode
 from benchmarks.data import parser_for, percent, print_header, print_row, scratch
 from scripts.own_notes import own_notes
+from shallowcode.facts.families import FAMILIES
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.facts.settings import Settings
-from shallowcode.learn.table import FAMILIES
 from shallowcode.learn.threshold import choose_threshold
 from shallowcode.terminology.sources import read_sources
 from shallowcode.training.fitting import fit_classifiers

@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.facts.candidates import Candidates
-from shallowcode.facts.similarity import LIKENESS, synonym_support
-from shallowcode.learn.arrays import Array, highest, mix, ranges
+from shallowcode.facts.candidates import Candidates, value_at
+from shallowcode.facts.families import only
+from shallowcode.facts.similarity import likeness_of, synonym_support
+from shallowcode.learn.arrays import Array, highest, mix, offsets, ranges
 from shallowcode.learn.table import Keys, Table
 from shallowcode.records import Span
 from shallowcode.text.words import BREAK, CONTENT
 
 _REACH = 5
+# The support given to a repeated word, which is more than any synonym has.
+_REPEATED = 1000
 LEAD_IN, BEFORE, MATCHED, BETWEEN, AFTER = range(5)
 # By place, the score at which a token is held. The alignment stands unless the classifier is fairly sure.
 _LEAST = np.array([0.3, 0.5, 0.15, 0.6, 0.5])
@@ -67,17 +70,20 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
     claims = matched & sure[row]
     others = np.bincount(token[claims], minlength=len(tokens.kind))[token] - claims
     stem, kind = tokens.stem[token], tokens.kind[token]
-    left, right = (candidates.beside(row, token + step, tokens.stem) for step in (-1, 1))
+    before, after = (candidates.batch.neighbours(step)[token] for step in (-1, 1))
+    left, right = value_at(tokens.stem, before), value_at(tokens.stem, after)
     inward, outward = np.where(place == BEFORE, right, left), np.where(place == BEFORE, left, right)
     likeness = _likeness(candidates, row, token) * ~matched * (kind == CONTENT)
+    usage = candidates.usage(row, tokens.term[token])
+    breaks = tokens.breaks_before[candidates.clusters.last] - tokens.breaks_before[candidates.clusters.first]
     path = mix(place, along(stem))
     columns = {
         "place": place,
         "kind": kind,
-        "left_kind": candidates.beside(row, token - 1, tokens.kind, -1),
-        "right_kind": candidates.beside(row, token + 1, tokens.kind, -1),
-        "touches_left": candidates.beside(row, token - 1, tokens.end, -1) >= tokens.start[token],
-        "touches_right": candidates.beside(row, token + 1, tokens.start, np.inf) <= tokens.end[token],
+        "left_kind": value_at(tokens.kind, before, -1),
+        "right_kind": value_at(tokens.kind, after, -1),
+        "touches_left": value_at(tokens.end, before, -1) >= tokens.start[token],
+        "touches_right": value_at(tokens.start, after, np.inf) <= tokens.end[token],
         "to_previous": np.where(place <= BEFORE, -1, at - previous),
         "to_following": np.where(place == AFTER, -1, following - at),
         "from_first": token - candidates.clusters.first[row],
@@ -90,23 +96,21 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
         "claimed": others,
         "path_links": along((tokens.link[token] > 0).astype(np.int64)),
         "agreement": _agreement(candidates, row, token),
-        "near_in_code": _near_in_code(candidates, around),
+        "near_in_code": _near_in_code(candidates, around, usage),
         "echoed": _echoed(candidates, row, token),
         "shared_words": np.bincount(row, others * matched, len(candidates))[row],
         "likeness": likeness,
         "best_likeness": highest(row, likeness, len(candidates))[row],
         "idf": candidates.token_idf[token],
-        "in_code": candidates.usage(row, tokens.term[token]),
+        "in_code": usage,
         "capitals": tokens.capitals[token],
         "expanded": tokens.expanded[token],
         "inclusion": candidates.clusters.inclusion[row],
         "matched_words": np.bitwise_count(candidates.clusters.mask[row]),
-        "missing_words": np.bincount(candidates.missing.owner, minlength=len(candidates))[row],
+        "missing_words": candidates.missing_words[row],
         "source": candidates.index.descriptions.source[candidates.clusters.description[row]],
         "mentions": candidates.index.statistics.mentions[candidates.clusters.description[row]],
-        "breaks": (tokens.breaks_before[candidates.clusters.last] - tokens.breaks_before[candidates.clusters.first])[
-            row
-        ],
+        "breaks": breaks[row],
     }
     keys = {
         "word": Keys(mix(place, stem)),
@@ -122,40 +126,40 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
         "pos.tag": Keys(mix(place, tokens.tag[token])),
         "pos.path": Keys(mix(place, along(tokens.tag[token]))),
     }
-    return Table(size, columns, keys).only(families)
+    return only(Table(size, columns, keys), families)
 
 
 def _agreement(candidates: Candidates, row: Array, token: Array) -> Array:
     """The share of a cluster's best alignments that hold each token."""
-    members, content = candidates.members, candidates.batch.content
+    members = candidates.members
     at, member = ranges(members.starts[row], members.starts[row + 1])
-    position = (np.searchsorted(content.token, token) - content.starts[candidates.clusters.passage[row]]).clip(max=63)
+    position = candidates.batch.position[token].clip(min=0)
     held = np.bincount(at, members.mask[member] >> position[at] & 1, len(row)) / np.diff(members.starts)[row]
     return np.where(candidates.batch.tokens.kind[token] == CONTENT, held, np.nan)
 
 
-def _near_in_code(candidates: Candidates, around: Surroundings) -> Array:
+def _near_in_code(candidates: Candidates, around: Surroundings, usage: Array) -> Array:
     """How usual for its code the other unmatched words near each cluster are."""
-    usage = candidates.usage(around.cluster, candidates.batch.tokens.term[around.token])
-    usage = usage * ~np.isin(around.place, (LEAD_IN, MATCHED))
+    usage = usage * ((around.place != LEAD_IN) & (around.place != MATCHED))
     return np.bincount(around.cluster, usage, len(candidates))[around.cluster] - usage
 
 
 def _echoed(candidates: Candidates, row: Array, token: Array) -> Array:
     """Whether another matched word says the same as each token, as "nasal" does of "NOSE:"."""
     aligned, term = candidates.aligned, candidates.batch.tokens.term
-    at, word = ranges(np.searchsorted(aligned.owner, row), np.searchsorted(aligned.owner, row, side="right"))
-    own, other = token[at], aligned.token[word]
-    same = np.where(term[own] == term[other], 1000, synonym_support(candidates.index, term[own], term[other]))
-    return highest(at, same * (own != other) * (term[own] >= 0), len(row))
+    starts = offsets(np.bitwise_count(candidates.clusters.mask))
+    at, word = ranges(starts[row], np.where(term[token] >= 0, starts[row + 1], 0))
+    one, other = token[at], aligned.token[word]
+    support = np.where(term[one] == term[other], _REPEATED, synonym_support(candidates.index, term[one], term[other]))
+    return highest(at, support * (one != other), len(row))
 
 
 def _likeness(candidates: Candidates, row: Array, token: Array) -> Array:
     """How like each token is to any word that its cluster's description lacks."""
-    missing = candidates.missing
-    at, slot = ranges(np.searchsorted(missing.owner, row), np.searchsorted(missing.owner, row, side="right"))
-    scores = [LIKENESS[family](candidates, missing.term[slot], token[at]) for family in ("trigram", "synonym")]
-    return highest(at, np.maximum(*scores), len(row))
+    starts = offsets(candidates.missing_words)
+    at, slot = ranges(starts[row], starts[row + 1])
+    likeness = likeness_of(candidates, candidates.missing.term[slot], token[at])
+    return highest(at, np.maximum(likeness["trigram"], likeness["synonym"]), len(row))
 
 
 def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[int, tuple[Span, ...]]:
@@ -171,8 +175,8 @@ def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[i
     rows, starts = np.unique(row[held], return_index=True)
     columns = [column[token[held]].tolist() for column in (tokens.start, tokens.end, tokens.kind)]
     return {
-        own: _fragments(candidates.batch.documents[note].text, *(column[a:b] for column in columns))
-        for own, note, (a, b) in zip(
+        cluster: _fragments(candidates.batch.documents[note].text, *(column[a:b] for column in columns))
+        for cluster, note, (a, b) in zip(
             rows.tolist(), candidates.note[rows].tolist(), pairwise([*starts.tolist(), len(columns[0])]), strict=True
         )
     }

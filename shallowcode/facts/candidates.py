@@ -9,7 +9,7 @@ import numpy as np
 from shallowcode.facts.alignment.clusters import Clusters, Members
 from shallowcode.facts.retrieval.batch import Batch, Content
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, bit_ends, first_bit, kernel, look_up, mix, ranges, sums
+from shallowcode.learn.arrays import Array, first_bit, integers, light_kernel, mix, place_of, ranges, sums
 
 
 class Slots(NamedTuple):
@@ -22,7 +22,8 @@ class Slots(NamedTuple):
     token: Array
 
     def where(self, wanted: Array) -> "Slots":
-        return Slots._make(column[wanted] for column in self)
+        rows = np.flatnonzero(wanted)
+        return Slots._make(column[rows] for column in self)
 
 
 class Aligned(NamedTuple):
@@ -75,14 +76,19 @@ class Candidates:
     def aligned(self) -> Aligned:
         """The words of each cluster's best alignment in text order, stand-ins too."""
         mask, content = self.clusters.mask, self.batch.content
-        base, (first, last) = content.starts[self.clusters.passage], bit_ends(mask)
-        owner, position = ranges(first, last + 1)
-        held = mask[owner] >> position & 1 == 1
-        return Aligned(owner[held], position[held], content.token[(base[owner] + position)[held]])
+        owner = np.repeat(np.arange(len(self)), np.bitwise_count(mask))
+        position = np.empty_like(owner)
+        _list_positions(mask, position)
+        return Aligned(owner, position, content.token[content.starts[self.clusters.passage][owner] + position])
 
     @cached_property
     def missing(self) -> Slots:
         return self.slots.where(self.slots.token < 0)
+
+    @cached_property
+    def missing_words(self) -> Array:
+        """How many words of each cluster's best description its passage lacks."""
+        return np.bincount(self.missing.owner, minlength=len(self))
 
     @cached_property
     def words(self) -> Array:
@@ -98,28 +104,33 @@ class Candidates:
         descriptions, content = self.index.descriptions, self.batch.content
         starts = descriptions.starts
         owner, word = ranges(starts[alignments.description], starts[alignments.description + 1])
-        term, base = descriptions.term[word].astype(np.int64), content.starts[alignments.passage[owner]]
-        position = _positions(content, base, alignments.mask[owner], term)
-        return Slots(owner, word, term, position, np.where(position >= 0, content.token[base + position], -1))
+        term = descriptions.term[word].astype(np.int64)
+        slots = Slots(owner, word, term, np.empty_like(term), np.empty_like(term))
+        _place_words(content, alignments.passage, alignments.mask, slots)
+        return slots
 
     def is_matched(self, rows: Array, tokens: Array) -> Array:
         """Whether each token is in the alignment of the cluster beside it."""
-        content = self.batch.content
-        at = np.searchsorted(content.token, tokens).clip(max=max(0, len(content.token) - 1))
-        position = (at - content.starts[self.clusters.passage[rows]]).clip(0, 63)
-        return (content.token[at] == tokens) & (self.clusters.mask[rows] >> position & 1 == 1)
+        position = self.batch.position[tokens]
+        return (position >= 0) & (self.clusters.mask[rows] >> position.clip(min=0) & 1 == 1)
 
-    def beside(self, rows: Array, tokens: Array, values: Array, outside: float = 0) -> Array:
-        """`values` at each token, or `outside` for a token beyond the passage of the cluster beside it."""
-        starts, passage = self.batch.token_starts, self.clusters.passage[rows]
-        inside = (starts[passage] <= tokens) & (tokens < starts[passage + 1])
-        return np.where(inside, values[np.where(inside, tokens, 0)], outside)
+    @cached_property
+    def token_bounds(self) -> tuple[Array, Array]:
+        """The first token of each cluster's passage, and the one after its last."""
+        return self.batch.token_starts[self.clusters.passage], self.batch.token_starts[self.clusters.passage + 1]
 
     def usage(self, rows: Array, terms: Array) -> Array:
         """TF(w, f): the share of a cluster's code's descriptions that hold a term."""
-        statistics = self.index.statistics
-        keys = np.where(terms >= 0, self.clusters.concept[rows] * len(self.index.stems) + terms, -1)
-        return look_up(statistics.usage_keys, statistics.usage, keys)
+        statistics, found = self.index.statistics, np.zeros(len(rows), np.float32)
+        _fill_usage(statistics.usage_keys, statistics.usage, self._usage_ranges, integers(rows), integers(terms), found)
+        return found
+
+    @cached_property
+    def _usage_ranges(self) -> Array:
+        """By cluster: the key of its code with term 0, and where its code's keys start and end."""
+        concepts, number = np.unique(self.clusters.concept, return_inverse=True)
+        keys = np.stack([concepts, concepts + 1], axis=1) * len(self.index.stems)
+        return np.c_[keys[:, 0], np.searchsorted(self.index.statistics.usage_keys, keys)].take(number, axis=0)
 
     @cached_property
     def token_idf(self) -> Array:
@@ -128,13 +139,36 @@ class Candidates:
         return np.where(term >= 0, self.index.statistics.idf[term], 0)
 
 
-@kernel
-def _positions(content: Content, base: Array, masks: Array, terms: Array) -> Array:
-    found = np.full(len(terms), -1)
-    for at in range(len(terms)):
-        mask = masks[at]
+def value_at(values: Array, tokens: Array, outside: float = 0) -> Array:
+    """`values` at each token, or `outside` where the token is -1."""
+    return np.append(values, outside)[tokens]
+
+
+@light_kernel
+def _list_positions(masks: Array, positions: Array) -> None:
+    at = 0
+    for row in range(len(masks)):
+        mask = masks[row]
         while mask:
-            if content.term[base[at] + first_bit(mask)] == terms[at]:
-                found[at] = first_bit(mask)
+            positions[at] = first_bit(mask)
+            at, mask = at + 1, mask & (mask - 1)
+
+
+@light_kernel
+def _place_words(content: Content, passages: Array, masks: Array, slots: Slots) -> None:
+    """Fill in the slots' positions and tokens."""
+    for at in range(len(slots.term)):
+        base, mask, position = content.starts[passages[slots.owner[at]]], masks[slots.owner[at]], -1
+        while mask:
+            position = first_bit(mask) if content.term[base + first_bit(mask)] == slots.term[at] else position
             mask &= mask - 1
-    return found
+        slots.position[at], slots.token[at] = position, content.token[base + position] if position >= 0 else -1
+
+
+@light_kernel
+def _fill_usage(keys: Array, usage: Array, by_cluster: Array, rows: Array, terms: Array, found: Array) -> None:
+    for at in range(len(rows)):
+        if terms[at] >= 0:
+            row = rows[at]
+            place = place_of(keys, by_cluster[row, 1], by_cluster[row, 2], by_cluster[row, 0] + terms[at])
+            found[at] = usage[place] if place >= 0 else 0

@@ -8,12 +8,15 @@ from collections.abc import Collection
 
 import numpy as np
 
-from shallowcode.facts.candidates import Candidates
+from shallowcode.facts.candidates import Candidates, value_at
+from shallowcode.facts.families import only
 from shallowcode.facts.retrieval.batch import LINKS
 from shallowcode.facts.similarity import similarity_features
 from shallowcode.learn.arrays import Array, highest, mix, ranges, sums
 from shallowcode.learn.table import Keys, Table
 from shallowcode.text.words import BREAK, CONTENT, STOP
+
+_TOKENS_BEFORE, _TOKENS_AFTER = 6, 4
 
 
 def match_features(candidates: Candidates, families: Collection[str]) -> Table:
@@ -26,12 +29,13 @@ def match_features(candidates: Candidates, families: Collection[str]) -> Table:
         | lists
         | _lexical(candidates, *gap)
         | _context(candidates)
+        | _wider_context(candidates)
         | _priors(candidates)
         | _note(candidates)
     )
     if "pos" in families:
         table |= _parts_of_speech(candidates, *gap)
-    return table.only(families)
+    return only(table, families)
 
 
 def _gap(candidates: Candidates) -> tuple[Array, Array]:
@@ -51,9 +55,8 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
 
     unmatched = np.bincount(gap_row, tokens.kind[gap_token] == CONTENT, size)
     capitals, expected = tokens.capitals[matched.token] == 1, descriptions.capitals[matched.word]
-    rows = np.arange(size)
     cut_short = sum(
-        candidates.beside(rows, end + step, tokens.start, -1) == tokens.start[end]
+        value_at(tokens.start, candidates.batch.neighbours(step)[end], -1) == tokens.start[end]
         for end, step in ((clusters.first, -1), (clusters.last, 1))
     )
     columns = {
@@ -66,7 +69,7 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
         "alignment.stop_words": np.bincount(gap_row, tokens.kind[gap_token] == STOP, size),
         "alignment.breaks": np.bincount(gap_row, tokens.kind[gap_token] == BREAK, size),
         "alignment.stand_ins": count - np.bincount(matched.owner, minlength=size),
-        "alignment.missing_words": np.bincount(missing.owner, minlength=size),
+        "alignment.missing_words": candidates.missing_words,
         "alignment.missing_idf": highest(missing.owner, candidates.index.statistics.idf[missing.term], size),
         "alignment.rarest_word": highest(matched.owner, candidates.token_idf[matched.token], size),
         "alignment.letters": np.bincount(matched.owner, (tokens.end - tokens.start)[matched.token], size),
@@ -142,48 +145,57 @@ def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
 
 
 def _context(candidates: Candidates) -> Table:
-    clusters, tokens, size = candidates.clusters, candidates.batch.tokens, len(candidates)
-    rows = np.arange(size)
-    table = Table(size, {"context.sentence_words": np.diff(candidates.batch.content.starts)[clusters.passage]})
-    for side, end, step in (("left", clusters.first, -1), ("right", clusters.last, 1)):
-        near, far = (candidates.beside(rows, end + step * distance, tokens.stem) for distance in (1, 2))
-        table.columns[f"context.{side}_kind"] = candidates.beside(rows, end + step, tokens.kind, -1)
-        table.columns[f"context.{side}_idf"] = candidates.beside(rows, end + step, candidates.token_idf)
-        term = candidates.beside(rows, end + step, tokens.term, -1)
-        table.columns[f"context.{side}_in_code"] = candidates.usage(rows, term)
+    """The two tokens on either side of a cluster."""
+    clusters, batch, size = candidates.clusters, candidates.batch, len(candidates)
+    tokens, rows = batch.tokens, np.arange(size)
+    table = Table(size, {"context.sentence_words": np.diff(batch.content.starts)[clusters.passage]})
+    for side, edge, step in (("left", clusters.first, -1), ("right", clusters.last, 1)):
+        neighbour = batch.neighbours(step)[edge]
+        near, far = value_at(tokens.stem, neighbour), value_at(tokens.stem, batch.neighbours(2 * step)[edge])
+        table.columns[f"context.{side}_kind"] = value_at(tokens.kind, neighbour, -1)
+        table.columns[f"context.{side}_idf"] = value_at(candidates.token_idf, neighbour)
+        table.columns[f"context.{side}_in_code"] = candidates.usage(rows, value_at(tokens.term, neighbour, -1))
         table.keys[f"context.{side}"] = Keys(near)
         table.keys[f"context.{side}_2"] = Keys(far)
         table.keys[f"context.{side}_bigram"] = Keys(mix(near, far))
         table.keys[f"context.{side}_code"] = Keys(mix(near, candidates.code))
-        table.keys[f"context.{side}_edge"] = Keys(mix(near, tokens.stem[end]))
+        table.keys[f"context.{side}_edge"] = Keys(mix(near, tokens.stem[edge]))
+    return table
+
+
+def _wider_context(candidates: Candidates) -> Table:
+    """The tokens on either side up to a punctuation mark, and the earlier ones whatever stands between."""
+    clusters, tokens, size = candidates.clusters, candidates.batch.tokens, len(candidates)
+    (passage_start, passage_end), breaks = candidates.token_bounds, tokens.breaks_before
+    clause_start = np.maximum(np.searchsorted(breaks, breaks)[clusters.first], passage_start)
+    clause_end = np.minimum(np.searchsorted(breaks, breaks, side="right")[clusters.last], passage_end)
+    table = Table(size)
     for side, start, end in (
-        ("before", clusters.first - 6, clusters.first),
-        ("after", clusters.last + 1, clusters.last + 5),
+        ("before", np.maximum(clusters.first - _TOKENS_BEFORE, clause_start), clusters.first),
+        ("after", clusters.last + 1, np.minimum(clusters.last + 1 + _TOKENS_AFTER, clause_end)),
     ):
         row, token = ranges(start, end)
-        edge = (clusters.first if side == "before" else clusters.last)[row]
-        near = candidates.beside(row, token, tokens.breaks_before, -1) == tokens.breaks_before[edge]
-        row, token = row[near], token[near]
         table.keys[f"context.{side}"] = Keys(tokens.stem[token], row)
         idf = candidates.token_idf[token]
         in_code = candidates.usage(row, tokens.term[token]) > 0
         table.columns[f"context.{side}_words"] = np.bincount(row, tokens.kind[token] == CONTENT, size)
         table.columns[f"context.{side}_idf_in_code"] = np.bincount(row, idf * in_code, size)
         table.columns[f"context.{side}_idf_other"] = np.bincount(row, idf * ~in_code, size)
-    row, token = ranges(clusters.first - 6, clusters.first)
-    table.keys["context.earlier"] = Keys(candidates.beside(row, token, tokens.stem), row)
+    # One place before the passage stands for all of them.
+    row, token = ranges(np.maximum(clusters.first - _TOKENS_BEFORE, passage_start - 1), clusters.first)
+    table.keys["context.earlier"] = Keys(tokens.stem[token] * (token >= passage_start[row]), row)
     return table
 
 
 def _parts_of_speech(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
     clusters, tag, size, code = candidates.clusters, candidates.batch.tokens.tag, len(candidates), candidates.code
-    matched, rows = candidates.matched, np.arange(size)
+    matched, neighbours = candidates.matched, candidates.batch.neighbours
     tags = sums(matched.owner, tag[matched.token], size)
     keys = {
         "pos.words": Keys(tags),
         "pos.words_code": Keys(mix(tags, code)),
-        "pos.left_bigram": Keys(mix(candidates.beside(rows, clusters.first - 1, tag), tag[clusters.first])),
-        "pos.right_bigram": Keys(mix(tag[clusters.last], candidates.beside(rows, clusters.last + 1, tag))),
+        "pos.left_bigram": Keys(mix(value_at(tag, neighbours(-1)[clusters.first]), tag[clusters.first])),
+        "pos.right_bigram": Keys(mix(tag[clusters.last], value_at(tag, neighbours(1)[clusters.last]))),
         "pos.gap": Keys(tag[gap_token], gap_row),
         "pos.gap_code": Keys(mix(tag[gap_token], code[gap_row]), gap_row),
     }
@@ -221,6 +233,6 @@ def _note(candidates: Candidates) -> Table:
     """How well the whole note supports the code; not in the paper."""
     clusters, size = candidates.clusters, len(candidates)
     group = np.unique(mix(candidates.note, candidates.code), return_inverse=True)[1]
-    whole = np.bincount(candidates.missing.owner, minlength=size) == 0
+    whole = candidates.missing_words == 0
     best = highest(group, clusters.score * whole, size)[group]
     return Table(size, {"note.best_score": best, "note.gain": best - clusters.score})

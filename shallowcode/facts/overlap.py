@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.facts.candidates import Candidates
+from shallowcode.facts.families import only
 from shallowcode.learn.arrays import Array, bit_ends, highest, mix, ranges, sums
 from shallowcode.learn.refinement import log_odds
 from shallowcode.learn.table import Keys, Table
@@ -81,7 +82,7 @@ def overlap_features(
     columns["overlap.better_rivals"] = np.bincount(one, scores[other] > scores[rivals.one], size)
     columns["overlap.lead"] = log_odds(scores[rows]) - log_odds(highest(one, scores[other], size))
 
-    whole = np.bincount(candidates.missing.owner, minlength=len(candidates)) == 0
+    whole = candidates.missing_words == 0
     breaks = candidates.batch.tokens.breaks_before
     unbroken = breaks[candidates.clusters.first] == breaks[candidates.clusters.last]
     for name, kind in _OVERLAPS.items():
@@ -110,7 +111,7 @@ def overlap_features(
     columns["overlap.own_words_with_parts"] = _words_left(candidates, rivals, beyond)[rows]
     parts = (rivals.overlap != SUBSUMED) & (rivals.overlap != EQUAL) & (whole & unbroken & (scores > _SURE))[other]
     columns["overlap.words_beyond_parts"] = _words_left(candidates, rivals, parts)[rows]
-    return rows, (table | Table(size, keys=_conjunctions(candidates, rivals, one))).only(families)
+    return rows, only(table | Table(size, keys=_conjunctions(candidates, rivals, one)), families)
 
 
 def _is_parallel(candidates: Candidates, rivals: Rivals) -> Array:

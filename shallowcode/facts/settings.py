@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from shallowcode.facts.families import FAMILIES
 from shallowcode.learn.classifier import Size
-from shallowcode.learn.table import FAMILIES
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,10 +15,25 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile with numba, and keep the machine code on disk if some folder can be written."""
+    return _compiled(function, _nrt=True)
+
+
+def light_kernel(function: F) -> F:
+    """A kernel that makes no array, and so counts no references. That makes a call with many arrays nearly free."""
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: F, **options: Any) -> F:
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:
-        return cast(F, numba.njit(error_model="numpy")(function))
+        return cast(F, numba.njit(**options)(function))
+
+
+def integers(values: Array) -> Array:
+    """As the one type of array that kernels are compiled for."""
+    return np.ascontiguousarray(values, np.int64)
 
 
 def stable_hash(text: str) -> int:
@@ -35,7 +50,7 @@ def offsets(sizes: Iterable[int] | Array) -> Array:
 
 def owners(starts: Array) -> Array:
     """For each item of a flat array, the group that `starts` puts it in."""
-    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
 
 
 def look_up(keys: Array, values: Array, wanted: Array) -> Array:
@@ -46,12 +61,23 @@ def look_up(keys: Array, values: Array, wanted: Array) -> Array:
     return np.where(keys[at] == wanted, values[at], 0)
 
 
-@kernel
+@light_kernel
+def place_of(keys: Array, start: int, end: int, wanted: int) -> int:
+    """Where a key stands in the sorted stretch `keys[start:end]`, or -1."""
+    size = end - start
+    while size > 1:
+        half = size >> 1
+        start += half * (keys[start + half] <= wanted)
+        size -= half
+    return start if size and keys[start] == wanted else -1
+
+
+@light_kernel
 def first_bit(mask: int) -> int:
     return trailing_zeros(mask)  # type: ignore[call-arg]
 
 
-@kernel
+@light_kernel
 def last_bit(mask: int) -> int:
     return 63 - leading_zeros(mask)  # type: ignore[call-arg]
 
@@ -65,7 +91,7 @@ def bit_ends(masks: Array) -> tuple[Array, Array]:
     return first, last
 
 
-@kernel
+@light_kernel
 def count_bits(mask: int) -> int:
     count = 0
     while mask:
@@ -76,25 +102,44 @@ def count_bits(mask: int) -> int:
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     """Several ranges in one flat array: each item's range, and its value."""
-    bounds = offsets((ends - starts).clip(min=0))
-    owner = owners(bounds)
-    return owner, np.arange(len(owner)) - bounds[owner] + starts[owner]
+    size = np.maximum(ends - starts, 0).sum()
+    owner, value = np.empty(size, np.int64), np.empty(size, np.int64)
+    _fill_ranges(integers(starts), integers(ends), owner, value)
+    return owner, value
+
+
+@light_kernel
+def _fill_ranges(starts: Array, ends: Array, owner: Array, value: Array) -> None:
+    at = 0
+    for number in range(len(starts)):
+        item = starts[number]
+        while item < ends[number]:
+            owner[at], value[at] = number, item
+            at, item = at + 1, item + 1
 
 
 def highest(groups: Array, values: Array, size: int, empty: float = 0.0) -> Array:
     """The greatest value in each of `size` groups; `empty` for a group without any."""
     found = np.full(size, -np.inf)
-    np.maximum.at(found, groups, values.astype(np.float64))
+    np.maximum.at(found, groups, values.astype(np.float64, copy=False))
     return np.where(found == -np.inf, empty, found)
+
+
+@light_kernel
+def mixed(before: int, part: int) -> int:
+    """One step of `mix`."""
+    product = (before ^ part) * 0x2545F4914F6CDD1D
+    return product ^ (product >> 29)
 
 
 def mix(*hashes: Array | int) -> Array:
     """One hash for several in their order, element by element; stored models depend on it."""
-    mixed = np.zeros(1, np.int64)
+    found = np.zeros(1, np.int64)
     for part in hashes:
-        mixed = (mixed ^ part) * np.int64(0x2545F4914F6CDD1D)
-        mixed ^= mixed >> 29
-    return mixed
+        found = found ^ part
+        found *= np.int64(0x2545F4914F6CDD1D)
+        found ^= found >> 29
+    return found
 
 
 def sums(groups: Array, hashes: Array, size: int) -> Array:

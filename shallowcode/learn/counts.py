@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, highest, kernel, mix, stable_hash
+from shallowcode.learn.arrays import Array, integers, light_kernel, mix, mixed, offsets, stable_hash
 from shallowcode.learn.table import Keys, Table
 
 _SMOOTHING = 1.0
-_LOW_BITS = 47
+# Keys are found by their leading bits, of which there are enough for about one key a bucket.
+_LOW_BITS = 46
 _BUCKETS = 2 ** (64 - _LOW_BITS)
 
 
@@ -35,26 +36,36 @@ class Counts:
 
     @cached_property
     def _buckets(self) -> Array:
-        """Where the keys with each run of leading bits start. Hashes are spread evenly, so a bucket holds a few."""
-        return np.searchsorted((self.keys >> _LOW_BITS) + _BUCKETS // 2, np.arange(_BUCKETS + 1)).astype(np.int32)
+        """Where the keys with each run of leading bits start, or else the last key."""
+        starts = offsets(np.bincount((self.keys >> _LOW_BITS) + _BUCKETS // 2, minlength=_BUCKETS))
+        return starts.clip(max=len(self.keys) - 1).astype(np.int32)
 
     def columns(self, table: Table, base_rate: float) -> dict[str, Array]:
         columns: dict[str, Array] = {}
         for name, keys in table.keys.items():
-            notes = _look_up(self.keys, self.notes, self._buckets, mix(stable_hash(name), keys.hashes))
+            notes = np.empty((len(keys.hashes), 2), np.int32)
+            _look_up(self.keys, self.notes, self._buckets, stable_hash(name), integers(keys.hashes), notes)
             columns |= _columns(name, keys, notes, table.size, base_rate)
         return columns
 
 
-@kernel
-def _look_up(keys: Array, notes: Array, buckets: Array, wanted: Array) -> Array:
-    found = np.zeros((len(wanted), 2), np.int32)
-    for row, key in enumerate(wanted):
-        bucket = (key >> _LOW_BITS) + _BUCKETS // 2
-        for at in range(buckets[bucket], buckets[bucket + 1]):
-            if keys[at] == key:
-                found[row, 0], found[row, 1] = notes[at, 0], notes[at, 1]
-    return found
+@light_kernel
+def _look_up(keys: Array, notes: Array, buckets: Array, feature: int, hashes: Array, found: Array) -> None:
+    """Write the counts of a feature's hashes to `found`.
+
+    The first pass steps towards each key without a branch, so that the processor waits for many reads at once.
+    """
+    seed, last = mixed(0, feature), len(keys) - 1
+    for row in range(len(hashes)):
+        key = mixed(seed, hashes[row])
+        at = buckets[(key >> _LOW_BITS) + _BUCKETS // 2]
+        found[row, 0] = min(last, at + np.int64(keys[at] < key) + np.int64(keys[min(at + 1, last)] < key))
+    for row in range(len(hashes)):
+        key, at = mixed(seed, hashes[row]), found[row, 0]
+        while keys[at] < key and at < last:
+            at += 1
+        known = keys[at] == key
+        found[row, 0], found[row, 1] = notes[at, 0] * known, notes[at, 1] * known
 
 
 def count(table: Table, examples: Examples, base_rate: float) -> tuple[Counts, dict[str, Array]]:
@@ -71,9 +82,9 @@ def count(table: Table, examples: Examples, base_rate: float) -> tuple[Counts, d
         total = np.bincount(cell[once], minlength=2 * len(distinct)).reshape(-1, 2)
         notes = np.zeros((len(row), 2), np.int32)
         for number in np.unique(fold):
-            own = np.bincount(cell[once[fold[once] == number]], minlength=total.size).reshape(-1, 2)
+            in_fold = np.bincount(cell[once[fold[once] == number]], minlength=total.size).reshape(-1, 2)
             here = key[fold == number]
-            notes[fold == number] = total[here] - own[here]
+            notes[fold == number] = total[here] - in_fold[here]
         columns |= _columns(name, keys, notes * _telling(notes)[:, None], table.size, base_rate)
         kept_keys.append(distinct[_telling(total)])
         kept_notes.append(total[_telling(total)].astype(np.int32))
@@ -88,13 +99,35 @@ def _telling(notes: Array) -> Array:
 
 
 def _columns(name: str, keys: Keys, notes: Array, size: int, base_rate: float) -> dict[str, Array]:
-    seen = notes[:, 0] + notes[:, 1]
-    rate = (notes[:, 1] + _SMOOTHING * base_rate) / (seen + _SMOOTHING)
+    found = np.empty((2, size), np.float32)
     if keys.rows is None:
-        found = {f"{name}.rate": np.where(seen > 0, rate, np.nan), f"{name}.seen": seen}
-    else:
-        found = {
-            f"{name}.lowest_rate": -highest(keys.rows, -rate, size, np.nan),
-            f"{name}.highest_rate": highest(keys.rows, rate, size, np.nan),
-        }
-    return {column: values.astype(np.float32) for column, values in found.items()}
+        _rates(notes, base_rate, found)
+        return {f"{name}.rate": found[0], f"{name}.seen": found[1]}
+    _extreme_rates(notes, integers(keys.rows), base_rate, found)
+    return {f"{name}.lowest_rate": found[0], f"{name}.highest_rate": found[1]}
+
+
+@light_kernel
+def _rate(wrong: int, right: int, base_rate: float) -> float:
+    return (right + _SMOOTHING * base_rate) / (wrong + right + _SMOOTHING)
+
+
+@light_kernel
+def _rates(notes: Array, base_rate: float, found: Array) -> None:
+    """Write each row's rate, which is NaN for an unseen key, and the number of its notes."""
+    for row in range(len(notes)):
+        seen, rate = notes[row, 0] + notes[row, 1], _rate(notes[row, 0], notes[row, 1], base_rate)
+        found[0, row], found[1, row] = rate if seen else np.nan, seen
+
+
+@light_kernel
+def _extreme_rates(notes: Array, rows: Array, base_rate: float, found: Array) -> None:
+    """Write the lowest and the highest rate of each row's keys, or NaN if it has none."""
+    for row in range(found.shape[1]):
+        found[0, row], found[1, row] = 1, -1
+    for at in range(len(rows)):
+        row, rate = rows[at], np.float32(_rate(notes[at, 0], notes[at, 1], base_rate))
+        found[0, row], found[1, row] = min(found[0, row], rate), max(found[1, row], rate)
+    for row in range(found.shape[1]):
+        if found[1, row] < 0:
+            found[0, row] = found[1, row] = np.nan

@@ -11,24 +11,6 @@ import numpy as np
 
 from shallowcode.learn.arrays import Array, offsets
 
-FAMILIES = (
-    "unigram",
-    "bigram",
-    "trigram",
-    "edit",
-    "synonym",
-    "lexical",
-    "context",
-    "pos",
-    "alignment",
-    "prior",
-    "section",
-    "concept",
-    "note",
-    "overlap",
-    "hierarchy",
-)
-
 
 class Keys(NamedTuple):
     """A sparse feature: hashes, each with its row. `rows` is None where every row has just one."""
@@ -48,9 +30,9 @@ class Table:
     def __or__(self, other: "Table") -> "Table":
         return Table(self.size, self.columns | other.columns, self.keys | other.keys)
 
-    def only(self, families: Collection[str]) -> "Table":
-        """Without the features of the families that are not named."""
-        unwanted = tuple(f"{family}." for family in FAMILIES if family not in families)
+    def without(self, families: Collection[str]) -> "Table":
+        """The features of the other families, in single precision."""
+        unwanted = tuple(f"{family}." for family in families)
         return Table(
             self.size,
             {n: c.astype(np.float32, copy=False) for n, c in self.columns.items() if not n.startswith(unwanted)},

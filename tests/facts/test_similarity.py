@@ -1,16 +1,16 @@
 from functools import cache
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shallowcode.facts.families import FAMILIES
+from shallowcode.facts.letters import compare, letters_of
 from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.windows import ArrayRetriever
-from shallowcode.facts.similarity import edit_likeness, similarity_features, trigram_likeness
+from shallowcode.facts.similarity import similarity_features
 from shallowcode.facts.stages import find_candidates
-from shallowcode.learn.table import FAMILIES
 from shallowcode.store.models import load_model
 
 stems = st.text("abcé", min_size=1, max_size=24)
@@ -32,13 +32,12 @@ def plain_edits(term, word):
     return 1 - distance(term, word) / max(len(term), len(word))
 
 
-@pytest.mark.parametrize(("likeness", "twin"), [(trigram_likeness, plain_trigrams), (edit_likeness, plain_edits)])
-@given(pairs=st.lists(st.tuples(stems, stems), min_size=1, max_size=4))
-def test_likeness_in_plain_python(likeness, twin, pairs):
-    terms, words = np.array(pairs, object).T
-    candidates = SimpleNamespace(index=SimpleNamespace(stem_array=terms), batch=SimpleNamespace(stems=words))
-    at = np.arange(len(pairs))[::-1]
-    assert likeness(candidates, at, at).tolist() == pytest.approx([twin(*pair) for pair in pairs[::-1]])
+@given(st.lists(stems, min_size=1, max_size=3), st.lists(stems, min_size=1, max_size=3))
+def test_likeness_in_plain_python(terms, words):
+    first, second = np.divmod(np.arange(len(terms) * len(words)), len(words))
+    trigram, edit = compare(letters_of(terms), first, letters_of(words), second)
+    assert trigram.tolist() == pytest.approx([plain_trigrams(term, word) for term in terms for word in words])
+    assert edit.tolist() == pytest.approx([plain_edits(term, word) for term in terms for word in words], abs=1e-6)
 
 
 @pytest.mark.parametrize(

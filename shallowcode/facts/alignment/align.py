@@ -3,10 +3,10 @@
 A set of positions among a passage's content words is an integer: bit `p` stands for position `p`.
 """
 
-from shallowcode.learn.arrays import Array, first_bit, kernel, last_bit
+from shallowcode.learn.arrays import Array, first_bit, last_bit, light_kernel
 
 
-@kernel
+@light_kernel
 def align(occurrences: Array, out: Array) -> int:
     """Write to `out` the alignments with the most words and, of those, the least span; return how many.
 

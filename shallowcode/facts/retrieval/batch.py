@@ -3,11 +3,12 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from shallowcode.facts.letters import Letters, letters_of
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.facts.retrieval.vocabulary import STAND_INS, Vocabulary
 from shallowcode.learn.arrays import Array, offsets, owners, ranges, stable_hash
@@ -21,13 +22,14 @@ LINKS = {",": 1, "and": 2, "or": 2, "&": 2, "nor": 2, "/": 3}
 _MEMORY = 50_000
 _WORD_COLUMNS = 7
 _ROW = struct.Struct(f"{_WORD_COLUMNS + 2 * STAND_INS}q")
+_NO_STAND_INS = (-1, 0) * STAND_INS
 
 
 class Tokens(NamedTuple):
     """Every token. `term` is -1 where no description holds the word; `stem`, `form` and `tag` are hashes.
 
     `link` is 0, or tells which of `LINKS` a token is, which may join the items of a list.
-    `source` is its position among its document's tokens.
+    `source` is its position among its document's tokens, and `word` numbers the batch's distinct words.
     """
 
     start: Array
@@ -43,6 +45,7 @@ class Tokens(NamedTuple):
     breaks_before: Array
     link: Array
     source: Array
+    word: Array
 
 
 class Content(NamedTuple):
@@ -69,7 +72,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """`note` (a position in `documents`), `token_starts` and `section` are by passage; `stems` is by token."""
+    """`note` (a position in `documents`), `token_starts` and `section` are by passage; `stems` is by `tokens.word`."""
 
     documents: Sequence[Document]
     passages: Passages
@@ -78,7 +81,25 @@ class Batch:
     section: Array
     tokens: Tokens
     content: Content
-    stems: Array
+    stems: Letters
+
+    @cached_property
+    def passage_of(self) -> Array:
+        """Each token's passage."""
+        return owners(self.token_starts)
+
+    @cached_property
+    def position(self) -> Array:
+        """Each token's position among the content words of its passage, or -1."""
+        content, found = self.content, np.full(len(self.tokens.kind), -1)
+        found[content.token] = np.arange(len(content.token)) - content.starts[owners(content.starts)]
+        return found
+
+    def neighbours(self, step: int) -> Array:
+        """For each token, the one `step` places on in its passage, or -1."""
+        other = np.arange(len(self.passage_of)) + step
+        inside = (self.token_starts[self.passage_of] <= other) & (other < self.token_starts[self.passage_of + 1])
+        return np.where(inside, other, -1)
 
 
 class Encoder:
@@ -126,13 +147,14 @@ class Encoder:
             breaks_before=np.cumsum(kind == BREAK),
             link=link,
             source=np.concatenate(sources),
+            word=row,
         )
         token = np.flatnonzero(kind == CONTENT)
         stand_in, percent = (np.ascontiguousarray(table[row[token], _WORD_COLUMNS + at :: 2]) for at in (0, 1))
         linked = np.diff(np.cumsum(link > 0)[token], prepend=0) > 0
         content = Content(np.searchsorted(token, token_starts), token, term[token], stand_in, percent / 100, linked)
         section = np.array([_hash(name) for piece in pieces for name in _labels_or_sections(piece)], np.int64)
-        stems = np.array([word.stem for word in words], object)[row]
+        stems = letters_of([word.stem for word in words])
         return Batch(documents, passages, note, token_starts, section, tokens, content, stems)
 
     @staticmethod
@@ -146,18 +168,18 @@ class Encoder:
 
     def _look_up(self, word: Word) -> bytes:
         """A word's values for the columns of `Tokens` that depend on it alone, then its stand-ins with their worth."""
-        term, stem, stand_ins = -1, word.stem, []
+        term, stem = -1, word.stem
+        stand_ins: list[int] = []
         if word.kind == CONTENT:
             term = self._vocabulary.terms.get(stem, -1)
             if term < 0 and (term := self._vocabulary.corrected(word.form)) >= 0:
                 stem = self._index.stems[term]
-            stand_ins = self._vocabulary.stand_ins(stem)
-        stand_ins += [(-1, 0)] * (STAND_INS - len(stand_ins))
-        return _ROW.pack(
-            *(word.kind, term, stable_hash(stem), stable_hash(word.form), word.capitals, stem != word.stem),
-            LINKS.get(word.form, 0),
-            *(number for other, worth in stand_ins for number in (other, round(100 * worth))),
-        )
+            for other, worth in self._vocabulary.stand_ins(stem):
+                stand_ins += other, round(100 * worth)
+        stem_hash = stable_hash(stem)
+        form_hash = stem_hash if word.form == stem else stable_hash(word.form)
+        values = word.kind, term, stem_hash, form_hash, word.capitals, stem != word.stem, LINKS.get(word.form, 0)
+        return _ROW.pack(*values, *stand_ins, *_NO_STAND_INS[len(stand_ins) :])
 
 
 _hash = lru_cache(maxsize=5000)(stable_hash)
@@ -165,8 +187,8 @@ _hash = lru_cache(maxsize=5000)(stable_hash)
 
 def _tokens_of(passages: Passages) -> Array:
     """The passages' tokens in turn, as positions among their document's."""
-    firsts, ends = np.c_[passages.label_first, passages.first], np.c_[passages.label_end, passages.end]
-    return ranges(firsts.ravel(), ends.ravel())[1]
+    firsts, ends = np.array([passages.label_first, passages.first]), np.array([passages.label_end, passages.end])
+    return ranges(firsts.T.ravel(), ends.T.ravel())[1]
 
 
 def _labels_or_sections(piece: Piece) -> list[str]:

@@ -9,9 +9,12 @@ from shallowcode.facts.retrieval.catalogue import Descriptions
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.facts.retrieval.search import Hits
 from shallowcode.facts.retrieval.windows import Retriever, list_queries, window_queries, word_queries
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel, light_kernel
 
-_ROUNDING = 1e-5
+# Inclusion scores are rounded, so that the order of adding decides no tie.
+_PRECISION = 1e5
+_MOST_CODES = 50
+_PART_ROWS = 30_000
 
 
 class Ranking(NamedTuple):
@@ -42,12 +45,33 @@ class _Found(NamedTuple):
 
 
 class _Pool(NamedTuple):
-    """By description, `met` holds the last passage that found it and its place in the other three, or -1."""
+    """One passage's hits. `code` numbers their codes in the order of the search, and is -1 for a hit too many."""
 
-    met: Array
     description: Array
-    inclusion: Array
     score: Array
+    inclusion: Array
+    code: Array
+
+
+class _Codes(NamedTuple):
+    """One passage's codes: how many descriptions each keeps, the best of them, its score, and its next output row."""
+
+    size: Array
+    leader: Array
+    score: Array
+    row: Array
+
+
+class _Marks(NamedTuple):
+    """Working space, which is all zeros between passages. The last place by term is for the unknown one, -1.
+
+    `place` is by description and `number` by concept, and both count from 1. `worth` and `uses` are by term.
+    """
+
+    place: Array
+    number: Array
+    worth: Array
+    uses: Array
 
 
 def retrieve(content: Content, index: Index, retriever: Retriever, ranking: Ranking | None = None) -> Retrieved:
@@ -59,19 +83,87 @@ def retrieve(content: Content, index: Index, retriever: Retriever, ranking: Rank
         _Found(asked.starts, asked.query, retriever.search(asked.terms, limit))
         for asked, limit in zip((kind(content) for kind in kinds), limits, strict=True)
     )
-    sizes = (len(index.stems), len(index.terminology.concepts))
-    rows = _rerank(content, found, index.descriptions, index.statistics.weight, ranking, sizes)
-    passage, rank, description = rows[:, :3].T.astype(np.int64, order="C")
-    return Retrieved(passage, rank, description, rows[:, 3].copy(), rows[:, 4].copy())
+    most = 1 + (np.array(limits) @ np.diff([kind.starts for kind in found])).max(initial=0)
+    pool = _Pool(np.zeros(most, np.int64), np.zeros(most), np.zeros(most), np.zeros(most, np.int64))
+    codes = _Codes(np.zeros(most, np.int64), np.zeros(most, np.int64), np.zeros(most), np.zeros(most, np.int64))
+    terms = len(index.stems) + 1
+    marks = _Marks(
+        place=np.zeros(len(index.descriptions.concept), np.int32),
+        number=np.zeros(len(index.is_procedure), np.int32),
+        worth=np.zeros(terms),
+        uses=np.zeros(terms, np.int32),
+    )
+    # Each passage needs room for its most rows, though few come near that. So the rows are made in parts.
+    room = max(_PART_ROWS, _MOST_CODES * ranking.descriptions_per_code)
+    parts: list[list[Array]] = []
+    passage = 0
+    while not parts or passage < len(content.starts) - 1:
+        part = Retrieved._make(np.empty(room, kind) for kind in (np.int64, np.int64, np.int64, float, float))
+        words = index.descriptions, index.statistics.weight
+        passage, rows = _rerank(content, passage, found, *words, ranking, pool, codes, marks, part)
+        parts.append([column[:rows] for column in part])
+    return Retrieved._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-@kernel
+@light_kernel
 def cut(length: int) -> int:
     """Equation 2: how many codes a sentence of this many words keeps."""
-    return max(25, min(3 * length, 50))
+    return max(25, min(3 * length, _MOST_CODES))
 
 
 @kernel
+def _rerank(
+    content: Content,
+    passage: int,
+    found: tuple[_Found, ...],
+    descriptions: Descriptions,
+    weight: Array,
+    ranking: Ranking,
+    pool: _Pool,
+    codes: _Codes,
+    marks: _Marks,
+    out: Retrieved,
+) -> tuple[int, int]:
+    """Fill `out` from this passage on. Return the first passage that is left, and the number of rows."""
+    rows = 0
+    while passage < len(content.starts) - 1 and rows + _MOST_CODES * ranking.descriptions_per_code <= len(out.rank):
+        first, end = content.starts[passage], content.starts[passage + 1]
+        _set_worth(content, first, end, marks.worth)
+        size = 0
+        for kind in found:
+            size = _pool_hits(kind, passage, marks.place, pool, size)
+        size = _keep_included(descriptions, weight, ranking.least_inclusion, marks, pool, size)
+        order = _best_first(pool.score[:size])
+        count = _number_codes(order, descriptions.concept, ranking.descriptions_per_code, marks.number, pool, codes)
+        if not ranking.by_inclusion:
+            codes.score[:count] = 0
+        elif ranking.redundancy_penalty:
+            _penalise(descriptions, weight, marks, codes, count)
+        ranked = _best_first(codes.score[:count])[: cut(end - first)]
+        rows = _write_rows(passage, order, ranked, pool, codes, out, rows)
+        _clear_worth(content, first, end, marks.worth)
+        passage += 1
+    return passage, rows
+
+
+@kernel
+def _best_first(scores: Array) -> Array:
+    """The positions in falling order of score, and in rising order where scores tie. A bottom-up merge sort."""
+    size, width = len(scores), 1
+    order, merged = np.arange(size), np.arange(size)
+    while width < size:
+        for start in range(0, size, 2 * width):
+            left, middle, end = start, min(start + width, size), min(start + 2 * width, size)
+            right = middle
+            for at in range(start, end):
+                from_left = right == end or (left < middle and scores[order[left]] >= scores[order[right]])
+                merged[at] = order[left if from_left else right]
+                left, right = left + from_left, right + (not from_left)
+        order, merged, width = merged, order, 2 * width
+    return order
+
+
+@light_kernel
 def _set_worth(content: Content, first: int, end: int, worth: Array) -> None:
     """By term, `worth` is 1 if the sentence has it, less if it has a stand-in, and else 0."""
     terms, stand_ins, shares = content.term, content.stand_in, content.worth
@@ -81,110 +173,102 @@ def _set_worth(content: Content, first: int, end: int, worth: Array) -> None:
             worth[stand_ins[word, at]] = max(worth[stand_ins[word, at]], shares[word, at])
 
 
-@kernel
-def _pool(
-    found: tuple[_Found, ...],
-    passage: int,
-    descriptions: Descriptions,
-    weight: Array,
-    worth: Array,
-    least: float,
-    pool: _Pool,
-) -> int:
-    """Pool the hits of a passage's queries whose inclusion score (equation 1) is at least `least`; return how many."""
-    met, pooled, inclusion, best = pool
-    word_starts, terms = descriptions.starts, descriptions.term
-    size = 0
-    for starts, query, (hits, scores) in found:
-        for asked in range(starts[passage], starts[passage + 1]):
-            row = query[asked]
-            for rank in range(hits.shape[1]):
-                if hits[row, rank] < 0:
-                    break
-                description = np.uint32(hits[row, rank])
-                if met[description, 0] != passage:
-                    total = 0.0
-                    for word in range(np.uint64(word_starts[description]), np.uint64(word_starts[description + 1])):
-                        total += weight[word] * worth[np.uint32(terms[word])]
-                    met[description, 0], met[description, 1] = passage, -1
-                    if total > least - _ROUNDING and round(total * 1e5) / 1e5 >= least:
-                        pooled[size], inclusion[size], best[size] = description, round(total * 1e5) / 1e5, 0
-                        met[description, 1], size = size, size + 1
-                place = met[description, 1]
-                if place >= 0:
-                    best[place] = max(best[place], scores[row, rank])
+@light_kernel
+def _clear_worth(content: Content, first: int, end: int, worth: Array) -> None:
+    for word in range(first, end):
+        worth[content.term[word]] = 0
+        for term in content.stand_in[word]:
+            worth[term] = 0
+
+
+@light_kernel
+def _pool_hits(found: _Found, passage: int, places: Array, pool: _Pool, size: int) -> int:
+    """Add a passage's hits to the `size` in the pool, each once and with its best score. Return the new size."""
+    for asked in range(found.starts[passage], found.starts[passage + 1]):
+        hits, scores = found.hits.description[found.query[asked]], found.hits.score[found.query[asked]]
+        for rank in range(len(hits)):
+            if hits[rank] < 0:
+                break
+            description = np.uint32(hits[rank])
+            is_new = places[description] == 0
+            size += is_new
+            places[description] += size * is_new
+            place = np.uint32(places[description] - 1)
+            pool.description[place], pool.score[place] = description, max(pool.score[place] * ~is_new, scores[rank])
     return size
 
 
-@kernel
-def _rank_codes(
-    pooled: Array, inclusion: Array, code: Array, descriptions: Descriptions, weight: Array, worth: Array, penalty: bool
-) -> Array:
-    """Each code's rank. `pooled` is in search order, and `code` numbers the codes by their first hit.
+@light_kernel
+def _keep_included(
+    descriptions: Descriptions, weight: Array, least: float, marks: _Marks, pool: _Pool, size: int
+) -> int:
+    """Keep the hits whose inclusion score (equation 1) is at least `least`, and return how many they are."""
+    kept = 0
+    for at in range(size):
+        description, total = np.uint32(pool.description[at]), 0.0
+        marks.place[description] = 0
+        for word in range(np.uint64(descriptions.starts[description]), np.uint64(descriptions.starts[description + 1])):
+            total += weight[word] * marks.worth[np.uint32(descriptions.term[word])]
+        inclusion = np.rint(total * _PRECISION) / _PRECISION
+        pool.description[kept], pool.score[kept], pool.inclusion[kept] = description, pool.score[at], inclusion
+        kept += inclusion >= least
+    return kept
 
-    The penalty divides a word by `1 + log(1 + c)`, where the paper's `log(1 + c)` would divide by zero.
+
+@light_kernel
+def _number_codes(order: Array, concepts: Array, most: int, numbers: Array, pool: _Pool, codes: _Codes) -> int:
+    """Give each code its first `most` hits in this order, and the inclusion of the best. Return how many codes."""
+    count = 0
+    for hit in order:
+        concept = concepts[pool.description[hit]]
+        if not numbers[concept]:
+            codes.size[count], codes.score[count], codes.leader[count], codes.row[count] = 0, 0, 0, -1
+            count += 1
+            numbers[concept] = count
+        code = numbers[concept] - 1
+        pool.code[hit] = code if codes.size[code] < most else -1
+        if codes.size[code] < most:
+            codes.size[code] += 1
+            if pool.inclusion[hit] > codes.score[code]:
+                codes.score[code], codes.leader[code] = pool.inclusion[hit], pool.description[hit]
+    for hit in order:
+        numbers[concepts[pool.description[hit]]] = 0
+    return count
+
+
+@light_kernel
+def _penalise(descriptions: Descriptions, weight: Array, marks: _Marks, codes: _Codes, count: int) -> None:
+    """The redundancy penalty divides a word by `1 + log(1 + c)`, where the paper's `log(1 + c)` would divide by zero.
+
     `c` counts the earlier codes whose best description holds the word.
     """
-    codes = code.max() + 1
-    scores, leader = np.zeros(codes), np.zeros(codes, np.int64)
-    for at in range(len(pooled)):
-        if inclusion[at] > scores[code[at]]:
-            scores[code[at]], leader[code[at]] = inclusion[at], pooled[at]
-    if penalty:
-        seen = np.zeros(len(worth), np.int16)
-        for at, description in enumerate(leader):
-            scores[at] = 0
-            for word in range(descriptions.starts[description], descriptions.starts[description + 1]):
-                term = descriptions.term[word]
-                scores[at] += weight[word] * worth[term] / (1 + np.log1p(np.float64(seen[term])))
-                seen[term] += 1
-    return np.argsort(np.argsort(-scores, kind="mergesort"))
+    starts, terms = descriptions.starts, descriptions.term
+    for code in range(count):
+        codes.score[code] = 0
+        for word in range(starts[codes.leader[code]], starts[codes.leader[code] + 1]):
+            term = terms[word]
+            codes.score[code] += weight[word] * marks.worth[term] / (1 + np.log1p(np.float64(marks.uses[term])))
+            marks.uses[term] += 1
+    for code in range(count):
+        for word in range(starts[codes.leader[code]], starts[codes.leader[code] + 1]):
+            marks.uses[terms[word]] = 0
 
 
-@kernel
-def _rerank(
-    content: Content,
-    found: tuple[_Found, ...],
-    descriptions: Descriptions,
-    weight: Array,
-    ranking: Ranking,
-    sizes: tuple[int, int],
-) -> Array:
-    """The rows of `Retrieved`."""
-    size = len(descriptions.concept)
-    pool = _Pool(np.full((size, 2), -1, np.int32), np.empty(size, np.int64), np.empty(size), np.empty(size, np.float32))
-    _, pooled, inclusion, best = pool
-    worth = np.zeros(sizes[0] + 1)  # The last place takes the unknown term, -1.
-    taken, number = np.zeros(sizes[1], np.int64), np.zeros(sizes[1], np.int64)
-    rows = [0.0] * 0  # numba needs the type.
-    for passage in range(len(content.starts) - 1):
-        first, end = content.starts[passage], content.starts[passage + 1]
-        _set_worth(content, first, end, worth)
-        size = _pool(found, passage, descriptions, weight, worth, ranking.least_inclusion, pool)
-        order = np.argsort(-best[:size], kind="mergesort")
-
-        code, codes = np.full(len(order), -1), 0
-        for at, concept in enumerate(descriptions.concept[pooled[order]]):
-            if taken[concept] == 0:
-                number[concept] = codes
-                codes += 1
-            taken[concept] += 1
-            if taken[concept] <= ranking.descriptions_per_code:
-                code[at] = number[concept]
-        order, code = order[code >= 0], code[code >= 0]
-
-        if codes:
-            rank = code
-            if ranking.by_inclusion:
-                kept, penalty = pooled[order], ranking.redundancy_penalty
-                rank = _rank_codes(kept, inclusion[order], code, descriptions, weight, worth, penalty)[code]
-            for at in np.argsort(rank, kind="mergesort"):
-                if rank[at] < cut(end - first):
-                    hit = order[at]
-                    rows.extend(
-                        (float(passage), float(rank[at]), float(pooled[hit]), inclusion[hit], np.float64(best[hit]))
-                    )
-        taken[descriptions.concept[pooled[:size]]] = 0
-        worth[content.term[first:end]] = 0
-        worth[content.stand_in[first:end].ravel()] = 0
-    return np.array(rows).reshape(-1, 5)
+@light_kernel
+def _write_rows(
+    passage: int, order: Array, ranked: Array, pool: _Pool, codes: _Codes, out: Retrieved, rows: int
+) -> int:
+    """Write the hits of the `ranked` codes after the first `rows`, and return the new number of rows."""
+    for rank in range(len(ranked)):
+        codes.row[ranked[rank]] = rows
+        for _ in range(codes.size[ranked[rank]]):
+            out.passage[rows], out.rank[rows] = passage, rank
+            rows += 1
+    for hit in order:
+        code = pool.code[hit]
+        if code >= 0 and codes.row[code] >= 0:
+            row = codes.row[code]
+            out.description[row], out.inclusion[row] = pool.description[hit], pool.inclusion[hit]
+            out.score[row] = pool.score[hit]
+            codes.row[code] += 1
+    return rows

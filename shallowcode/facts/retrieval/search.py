@@ -1,7 +1,7 @@
 """The best descriptions by BM25 for up to three terms, exactly as Lucene ranks them, from its postings as arrays.
 
-Most hits hold one of the terms alone, and those come from each list in order of score. So only the few that hold
-several are searched for, by a signature of its terms that stands beside each posting.
+Descriptions are numbered shortest first and hold no term twice, so a term's postings are in order of score. The hits
+that hold one term alone are therefore the heads of the lists. Only the few that hold several need a search.
 """
 
 from typing import NamedTuple
@@ -10,173 +10,237 @@ import numpy as np
 
 from shallowcode.facts.retrieval.catalogue import MAX_WORDS
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, first_bit, light_kernel
 
 _TERMS = 3
+# A list is scanned in blocks of this many postings, and may be left after any of them.
+_BLOCK = 64
 
 
 class Hits(NamedTuple):
-    """(queries, limit) arrays, best first and padded with description -1."""
+    """Best first and padded with description -1: one query's, or a row for each of many."""
 
     description: Array
     score: Array
 
 
 class Lists(NamedTuple):
-    """The postings with their `signatures`. Descriptions from `longer[n]` on have more than `n` words."""
+    """The postings of term `t` are `starts[t]:starts[t + 1]`, and the terms of a description lie at `word_starts`.
+
+    Beside each posting stand its description's length and signature, which tells most terms that it lacks.
+    """
 
     starts: Array
     descriptions: Array
     signatures: Array
+    lengths: Array
     word_starts: Array
     terms: Array
-    longer: Array
     idf: Array
     length_factor: Array
 
 
 def lists_of(index: Index) -> Lists:
     (starts, postings), words, numbers = index.postings, index.descriptions, index.statistics
-    signatures = _signatures(words.starts, words.term)[postings]
-    longer = np.searchsorted(np.diff(words.starts), np.arange(MAX_WORDS + 1), side="right")
-    return Lists(starts, postings, signatures, words.starts, words.term, longer, numbers.idf, numbers.length_factor)
+    signatures, lengths = np.zeros(len(words.concept), np.int64), np.diff(words.starts).astype(np.uint8)
+    _sign(words.starts, words.term, signatures)
+    beside = signatures[postings], lengths[postings]
+    return Lists(starts, postings, *beside, words.starts, words.term, numbers.idf, numbers.length_factor)
 
 
-@kernel
+def no_hits(*shape: int) -> Hits:
+    return Hits(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+
+
+def search(queries: Array, lists: Lists, limit: int) -> Hits:
+    """The hits of each row of distinct terms, which -1 pads."""
+    hits, impacts = no_hits(len(queries), limit), np.zeros((_TERMS, MAX_WORDS + 1))
+    _search(queries, lists, hits, no_hits(limit), np.empty(_TERMS, np.int64), impacts)
+    return hits
+
+
+@light_kernel
+def _search(queries: Array, lists: Lists, hits: Hits, spare: Hits, room: Array, impacts: Array) -> None:
+    """The last three are working space. `impacts[t, n]` is what the query's term `t` adds to a description of `n`."""
+    for row in range(len(queries)):
+        terms = room[: _rarest_first(queries[row], lists.idf, room)]
+        for at in range(len(terms)):
+            _fill_impacts(lists.idf[terms[at]], lists.length_factor, impacts[at])
+        best, count = Hits(hits.description[row], hits.score[row]), 0
+        least = _score_of_enough(terms, impacts, lists, len(best.score))
+        for at in range(len(terms) - 1):
+            count = _add_with_several(terms, at, impacts, lists, least, best, count)
+        for at in range(len(terms)):
+            count = _add_with_one(terms, at, impacts, lists, best, count, spare)
+
+
+@light_kernel
 def _signature(term: int) -> int:
-    """Two of 64 bits."""
+    """Two of 64 bits, chosen by a hash. A description's signature has those of all its terms: a Bloom filter."""
     mixed = (term + 1) * 0x2545F4914F6CDD1D
     return (1 << (mixed >> 58 & 63)) | (1 << (mixed >> 52 & 63))
 
 
-@kernel
-def _signatures(starts: Array, terms: Array) -> Array:
-    found = np.zeros(len(starts) - 1, np.int64)
-    for description in range(len(found)):
+@light_kernel
+def _sign(starts: Array, terms: Array, signatures: Array) -> None:
+    for description in range(len(signatures)):
         for word in range(starts[description], starts[description + 1]):
-            found[description] |= _signature(terms[word])
+            signatures[description] |= _signature(terms[word])
+
+
+@light_kernel
+def _may_hold(signature: int, one: int, other: int) -> bool:
+    """Whether a description may hold either of the terms with these signatures."""
+    return (signature & one == one) | (signature & other == other)
+
+
+@light_kernel
+def _rarest_first(query: Array, idf: Array, terms: Array) -> int:
+    """Write the query's terms to `terms`, and return their number."""
+    size = 0
+    for term in query:
+        if term >= 0:
+            at = size
+            while at and idf[terms[at - 1]] < idf[term]:
+                terms[at] = terms[at - 1]
+                at -= 1
+            terms[at], size = term, size + 1
+    return size
+
+
+@light_kernel
+def _fill_impacts(idf: float, length_factor: Array, impacts: Array) -> None:
+    """Lucene's BM25 for a term that a description holds once, by its length, in Lucene's single precision."""
+    for at in range(len(length_factor)):
+        impacts[at + 1] = idf - idf / (np.float32(1) + length_factor[at])
+
+
+@light_kernel
+def _score_of_enough(terms: Array, impacts: Array, lists: Lists, limit: int) -> float:
+    """A score that `limit` descriptions reach by one term alone, or 0."""
+    least = 0.0
+    for at in range(len(terms)):
+        last = lists.starts[terms[at]] + limit - 1
+        if last < lists.starts[terms[at] + 1]:
+            least = max(least, impacts[at, lists.lengths[last]])
+    return least
+
+
+@light_kernel
+def _held(place: int, terms: Array, lists: Lists) -> int:
+    """Which of the query's terms a posting's description holds, as a set of their positions."""
+    start, held = lists.word_starts[np.uint32(lists.descriptions[place])], 0
+    first, middle, last = terms[0], terms[len(terms) // 2], terms[len(terms) - 1]
+    for word in range(np.uint64(start), np.uint64(start + lists.lengths[place])):
+        term = lists.terms[word]
+        held |= (term == first) | (term == middle) << len(terms) // 2 | (term == last) << len(terms) - 1
+    return held
+
+
+@light_kernel
+def _bm25(held: int, impacts: Array, length: int) -> np.float32:
+    total = 0.0
+    for at in range(_TERMS):
+        total += impacts[at, length] * (held >> at & 1)
+    return np.float32(total)
+
+
+@light_kernel
+def _is_better(score: np.float32, description: int, hits: Hits, rank: int) -> bool:
+    """As in Lucene, the lower number wins a tie."""
+    return bool(score > hits.score[rank] or (score == hits.score[rank] and description < hits.description[rank]))
+
+
+@light_kernel
+def _insert(score: np.float32, description: int, best: Hits, count: int) -> int:
+    """Put a hit in its place among the first `count` of `best`, and return how many there are now."""
+    limit, rank = len(best.score), count
+    while rank and _is_better(score, description, best, rank - 1):
+        if rank < limit:
+            best.description[rank], best.score[rank] = best.description[rank - 1], best.score[rank - 1]
+        rank -= 1
+    if rank < limit:
+        best.description[rank], best.score[rank] = description, score
+    return min(limit, count + 1)
+
+
+@light_kernel
+def _suspects(signatures: Array, one: int, other: int) -> int:
+    """The set of a block's postings that may hold either of two terms."""
+    found = 0
+    for at in range(len(signatures)):
+        found |= _may_hold(signatures[at], one, other) << at
     return found
 
 
-@kernel
-def _impact(idf: float, length_factor: float) -> float:
-    """Lucene's BM25 for a term that a description holds once."""
-    return np.float64(idf - idf / (np.float32(1) + length_factor))
+@light_kernel
+def _add_with_several(terms: Array, at: int, impacts: Array, lists: Lists, least: float, best: Hits, count: int) -> int:
+    """Add the descriptions that hold term `at`, a later one and no earlier one. Return the new number of hits.
 
-
-@kernel
-def search(queries: Array, lists: Lists, hits: Hits) -> None:
-    limit = hits.score.shape[1]
-    several = Hits(np.empty((1, limit), np.int32), np.empty((1, limit), np.float32))
-    terms, scratch = np.empty(_TERMS, np.int64), np.empty((_TERMS, 3), np.int64)
-    impacts, met = np.zeros(_TERMS), np.full(len(lists.word_starts), -1, np.int32)
-    for row in range(len(queries)):
-        size = 0
-        for column in range(queries.shape[1]):  # The rarest first.
-            term = queries[row, column]
-            if term >= 0:
-                at = size
-                while at and lists.idf[terms[at - 1]] < lists.idf[term]:
-                    terms[at] = terms[at - 1]
-                    at -= 1
-                terms[at], size = term, size + 1
-        found = _with_several(terms, size, lists, several, impacts)
-        for at in range(found):
-            met[several.description[0, at]] = row
-        _merge(terms, size, lists, several, found, met, hits, row, scratch, impacts)
-
-
-@kernel
-def _with_several(terms: Array, size: int, lists: Lists, best: Hits, impacts: Array) -> int:
-    """Put in `best` those that hold two terms or more and may be hits; return how many.
-
-    A list is left once even all later terms could not lift a description to `least`, which enough others reach.
+    The list is left where even all the later terms could not lift a description to `least` or among the hits.
     """
-    starts, postings, signatures, word_starts, words, longer, idf, factor = lists
-    found, scores = best
-    limit, count, least = scores.shape[1], 0, np.float32(0)
-    for at in range(size if size > 1 else 0):
-        last = starts[terms[at]] + limit - 1
-        if last < starts[terms[at] + 1]:
-            length = word_starts[postings[last] + 1] - word_starts[postings[last]]
-            least = max(least, np.float32(_impact(idf[terms[at]], factor[length - 1])))
-    for at in range(size - 1):
-        one, other = _signature(terms[at + 1]), _signature(terms[size - 1])
-        length, bound = 0, 0.0
-        for place in range(np.uint64(starts[terms[at]]), np.uint64(starts[terms[at] + 1])):
-            if (signatures[place] & one != one) & (signatures[place] & other != other) & (place & 127 != 0):
-                continue  # Now and then one passes, to test the bound.
-            description = postings[place]
-            if description >= longer[length]:
-                length, bound = word_starts[description + 1] - word_starts[description], 0.0
-                for later in range(at, size):
-                    impacts[later] = _impact(idf[terms[later]], factor[length - 1])
-                    bound += impacts[later]
-            if np.float32(bound) < least:
-                break
-            total, held = 0.0, 0
-            for word in range(word_starts[description], word_starts[description + 1]):
-                for term in range(size):
-                    if words[word] == terms[term]:
-                        total += impacts[term] if term >= at else -np.inf  # An earlier list gave it.
-                        held += 1
-            score = np.float32(total)
-            if held < 2 or score < least:
+    limit, end = len(best.score), lists.starts[terms[at] + 1]
+    one, other = _signature(terms[at + 1]), _signature(terms[-1])
+    this_and_later = (1 << len(terms)) - (1 << at)
+    for block in range(lists.starts[terms[at]], end, _BLOCK):
+        highest = _bm25(this_and_later, impacts, lists.lengths[block])
+        if highest < least or not _is_better(highest, lists.descriptions[block], best, limit - 1):
+            break
+        suspects = _suspects(lists.signatures[block : min(block + _BLOCK, end)], one, other)
+        while suspects:
+            place = block + first_bit(suspects)
+            suspects &= suspects - 1
+            length, description = lists.lengths[place], lists.descriptions[place]
+            hoped = _bm25(_suspected(lists.signatures[place], terms) & this_and_later, impacts, length)
+            if hoped < least or not _is_better(hoped, description, best, limit - 1):
                 continue
-            rank = count
-            while rank and _is_better(score, description, scores[0, rank - 1], found[0, rank - 1]):
-                if rank < limit:
-                    found[0, rank], scores[0, rank] = found[0, rank - 1], scores[0, rank - 1]
-                rank -= 1
-            if rank < limit:
-                found[0, rank], scores[0, rank], count = description, score, min(limit, count + 1)
-            if count == limit:
-                least = max(least, scores[0, limit - 1])
+            held = _held(place, terms, lists)
+            if held != 1 << at and not held & ~this_and_later:
+                count = _insert(_bm25(held, impacts, length), description, best, count)
     return count
 
 
-@kernel
-def _is_better(score: float | np.float32, description: int, other_score: float | np.float32, other: int) -> bool:
-    """As in Lucene, the lower number wins a tie."""
-    return bool(score > other_score or (score == other_score and description < other))
+@light_kernel
+def _suspected(signature: int, terms: Array) -> int:
+    """Which of the query's terms a description may hold, as a set of their positions."""
+    found = 0
+    for at in range(len(terms)):
+        wanted = _signature(terms[at])
+        found |= (signature & wanted == wanted) << at
+    return found
 
 
-@kernel
-def _merge(
-    terms: Array,
-    size: int,
-    lists: Lists,
-    several: Hits,
-    found: int,
-    met: Array,
-    hits: Hits,
-    row: int,
-    heads: Array,
-    impacts: Array,
-) -> None:
-    """Fill a row of `hits` from `several` and from the heads of the lists. `heads` is scratch: place, end, length."""
-    starts, postings, _, word_starts, _, longer, idf, factor = lists
-    for at in range(size):
-        heads[at, 0], heads[at, 1], heads[at, 2] = starts[terms[at]], starts[terms[at] + 1], 0
+@light_kernel
+def _add_with_one(terms: Array, at: int, impacts: Array, lists: Lists, best: Hits, count: int, spare: Hits) -> int:
+    """Merge in the descriptions that hold term `at` and no other. Return the new number of hits."""
+    limit, start, end = len(best.score), lists.starts[terms[at]], lists.starts[terms[at] + 1]
+    if start == end:
+        return count
+    if not _is_better(np.float32(impacts[at, lists.lengths[start]]), lists.descriptions[start], best, limit - 1):
+        return count
+    for rank in range(count):
+        spare.description[rank], spare.score[rank] = best.description[rank], best.score[rank]
+    one, other = _other_signatures(terms, at)
     rank = taken = 0
-    while rank < hits.score.shape[1]:
-        source, description, score = -1, -1, np.float32(0)
-        if taken < found:
-            description, score = several.description[0, taken], several.score[0, taken]
-        for at in range(size):
-            if heads[at, 0] < heads[at, 1]:
-                own = postings[heads[at, 0]]
-                if own >= longer[heads[at, 2]]:
-                    heads[at, 2] = word_starts[own + 1] - word_starts[own]
-                    impacts[at] = _impact(idf[terms[at]], factor[heads[at, 2] - 1])
-                if description < 0 or _is_better(np.float32(impacts[at]), own, score, description):
-                    source, description, score = at, own, np.float32(impacts[at])
-        if description < 0:
-            return
-        if source < 0:
-            taken += 1
-        else:
-            heads[source, 0] += 1
-        if source < 0 or met[description] != row:
-            hits.description[row, rank], hits.score[row, rank] = description, score
+    for place in range(start, end):
+        description, score = lists.descriptions[place], np.float32(impacts[at, lists.lengths[place]])
+        while rank < limit and taken < count and not _is_better(score, description, spare, taken):
+            best.description[rank], best.score[rank] = spare.description[taken], spare.score[taken]
+            rank, taken = rank + 1, taken + 1
+        if rank == limit:
+            break
+        if not _may_hold(lists.signatures[place], one, other) or _held(place, terms, lists) == 1 << at:
+            best.description[rank], best.score[rank] = description, score
             rank += 1
+    while rank < limit and taken < count:
+        best.description[rank], best.score[rank] = spare.description[taken], spare.score[taken]
+        rank, taken = rank + 1, taken + 1
+    return rank
+
+
+@light_kernel
+def _other_signatures(terms: Array, at: int) -> tuple[int, int]:
+    """Of the query's terms other than `at`. A missing term gets all the bits, which next to no description has."""
+    size = len(terms)
+    one = _signature(terms[(at + 1) % size]) if size > 1 else -1
+    return one, _signature(terms[(at + 2) % size]) if size > 2 else -1

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cache, cached_property
+from operator import itemgetter
 
 import numpy as np
 from rapidfuzz import process
@@ -19,6 +20,7 @@ _LEAST_LETTERS = 7
 # Opposites often differ only at the start ("microcytic", "macrocytic"), and slips seldom do.
 _FIXED_LETTERS = 2
 _ROOT_LETTERS = 4
+_ENDING_LETTERS = 4
 _DERIVED_WORTH = 0.8
 _EQUIVALENT_WORTH = 0.97
 _BROADER_WORTH = 0.85
@@ -33,7 +35,7 @@ class Vocabulary:
         self._frequency = frequency.tolist()
         self.terms = {stem: term for term, stem in enumerate(index.stems) if self._frequency[term]}
         self._sorted_stems, self._sorted_forms = sorted(self.terms), sorted(index.forms)
-        self._relatives, self._spellings = cache(self._with_root), cache(self._starting)
+        self._spellings = cache(self._starting)
 
         statistics, size = index.statistics, len(frequency)
         concepts = np.bincount(statistics.usage_keys[statistics.usage > 0] % size, minlength=size)
@@ -70,10 +72,13 @@ class Vocabulary:
     def is_abbreviation(self, form: str) -> bool:
         return form not in _PLAIN_WORDS and stable_hash(form) in self._abbreviations
 
-    def _with_root(self, root: str) -> list[str]:
-        """The stems that start with these letters, the commonest first."""
-        stems = _starting_with(self._sorted_stems, root) if len(root) == _ROOT_LETTERS else []
-        return sorted(stems, key=lambda stem: (-self._frequency[self.terms[stem]], self.terms[stem]))
+    def _derived(self, stem: str) -> list[int]:
+        """The terms that differ from a stem only in a short ending, the commonest first."""
+        if len(stem) < _ROOT_LETTERS or not stem.isalpha():
+            return []
+        others = _starting_with(self._sorted_stems, stem[: max(_ROOT_LETTERS, len(stem) - _ENDING_LETTERS)])
+        terms = [self.terms[other] for other in others if other != stem and _is_derived(stem, other)]
+        return sorted(terms, key=lambda term: (-self._frequency[term], term)) if len(terms) > 1 else terms
 
     def _starting(self, start: str) -> dict[int, list[str]]:
         """By length, the forms with this start that are at most one letter longer or shorter, the commonest first."""
@@ -95,8 +100,7 @@ class Vocabulary:
 
     def stand_ins(self, stem: str) -> list[tuple[int, float]]:
         """The terms that share a stem's root or are its mined synonyms, best first, with their worth below 1."""
-        relatives = self._relatives(stem[:_ROOT_LETTERS]) if stem.isalpha() else []
-        worth = {self.terms[other]: _DERIVED_WORTH for other in relatives if _is_derived(stem, other)}
+        worth = dict.fromkeys(self._derived(stem), _DERIVED_WORTH)
         if (term := self.terms.get(stem)) is not None:
             others, shares = self._synonyms
             for at in range(self._synonym_starts[term], self._synonym_starts[term + 1]):
@@ -107,7 +111,7 @@ class Vocabulary:
                     worth[self.terms[other]] = max(worth.get(self.terms[other], 0), share)
         for opposite in DENIALS if stem == "with" else ("with",) if stem in DENIALS else ():
             worth.pop(self.terms.get(opposite, -1), None)
-        return sorted(worth.items(), key=lambda pair: -pair[1])[:STAND_INS]
+        return sorted(worth.items(), key=itemgetter(1), reverse=True)[:STAND_INS]
 
 
 def _starting_with(words: list[str], start: str) -> list[str]:
@@ -131,7 +135,7 @@ def _equivalents() -> dict[str, dict[str, float]]:
 def _is_derived(stem: str, other: str) -> bool:
     """Whether two stems differ only in a short ending, as "tonsil" and "tonsillar" do."""
     shorter, longer = (len(stem), len(other)) if len(stem) < len(other) else (len(other), len(stem))
-    if longer - shorter > 4 or stem == other:
+    if longer - shorter > _ENDING_LETTERS:
         return False
     shared = Prefix.similarity(stem, other)
-    return shared >= max(_ROOT_LETTERS, longer - 4, shorter - (shared >= 5) - (shared >= 7))
+    return shared >= max(_ROOT_LETTERS, longer - _ENDING_LETTERS, shorter - (shared >= 5) - (shared >= 7))

@@ -12,7 +12,7 @@ import numpy as np
 from shallowcode.facts.retrieval import lucene
 from shallowcode.facts.retrieval.batch import Content
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.facts.retrieval.search import Hits, lists_of, search
+from shallowcode.facts.retrieval.search import Hits, lists_of, no_hits, search
 from shallowcode.learn.arrays import Array, mix, owners
 
 WIDTH = 3
@@ -30,9 +30,7 @@ class ArrayRetriever:
         self._lists = lists_of(index)
 
     def search(self, queries: Array, limit: int) -> Hits:
-        hits = _no_hits(len(queries), limit)
-        search(queries, self._lists, hits)
-        return hits
+        return search(queries, self._lists, limit)
 
 
 class LuceneRetriever:
@@ -41,16 +39,12 @@ class LuceneRetriever:
         self._searcher = lucene.Searcher(index.lucene_folder, index.recipe)
 
     def search(self, queries: Array, limit: int) -> Hits:
-        hits = _no_hits(len(queries), limit)
+        hits = no_hits(len(queries), limit)
         for row, terms in enumerate(queries.tolist()):
             if stems := [self._stems[term] for term in terms if term >= 0]:
                 for rank, hit in enumerate(self._searcher.window(stems, limit)):
                     hits.description[row, rank], hits.score[row, rank] = hit
         return hits
-
-
-def _no_hits(queries: int, limit: int) -> Hits:
-    return Hits(np.full((queries, limit), -1, np.int32), np.zeros((queries, limit), np.float32))
 
 
 def _searched(content: Content) -> Array:
@@ -66,14 +60,22 @@ class Queries(NamedTuple):
     query: Array
 
 
+def _sorted_terms(terms: Array) -> Array:
+    """Each row in rising order, with -1 for a repeated term."""
+    for later in range(1, terms.shape[1]):
+        for earlier in range(later):
+            terms[terms[:, later] == terms[:, earlier], later] = -1
+    return np.sort(terms, axis=1)
+
+
 def _queries(content: Content, words: Array) -> Queries:
     """`words` has a row of content words for each query, by passage. Those outside the first's passage are left out."""
     passage = owners(content.starts)[words[:, 0]]
     inside = (content.starts[passage, None] <= words) & (words < content.starts[passage + 1, None])
-    terms = np.sort(np.where(inside, _searched(content)[np.where(inside, words, 0)], -1), axis=1)
-    terms[:, 1:][terms[:, 1:] == terms[:, :-1]] = -1
-    terms.sort(axis=1)
-    _, first, query = np.unique(mix(*terms.T), return_index=True, return_inverse=True)
+    terms = _sorted_terms(np.where(inside, _searched(content)[words * inside], -1))
+    _, query = np.unique(mix(*terms.T), return_inverse=True)
+    first = np.empty(query.max(initial=-1) + 1, np.int64)
+    first[query] = np.arange(len(query))
     return Queries(terms[first], np.searchsorted(passage, np.arange(len(content.starts))), query)
 
 

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shallowcode.facts.alignment.clusters import _nearest, _outdone, _score, cluster
+from shallowcode.facts.alignment.clusters import _count_better, cluster
+from shallowcode.facts.alignment.occurrences import _nearest
+from shallowcode.facts.alignment.scoring import alignment_score, words_of
 from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.catalogue import build_catalogue
 from shallowcode.facts.retrieval.inclusion import retrieve
@@ -87,7 +89,7 @@ def test_the_score_in_plain_python(index, pieces):
     batch, idf = Encoder(index).encode(["hip pain", "".join(map("".join, pieces))]), index.statistics.idf
     before, own_idf = [joint for joint, _ in pieces], [idf[index.forms[word]] for _, word in pieces]
     every = [chosen for size in (1, 2, 3) for chosen in combinations(range(len(pieces)), size)]
-    found = [_score(mask(chosen), 2, batch.content, batch.tokens, idf) for chosen in every]
+    found = [alignment_score(mask(chosen), 2, words_of(batch, idf)) for chosen in every]
     assert found == pytest.approx([plain_score(chosen, before, own_idf) for chosen in every], rel=1e-5)
 
 
@@ -101,4 +103,7 @@ def test_the_nearest_stand_in(choices, own):
 def test_counting_the_clusters_that_outdo_one(rows):
     rows.sort(key=lambda row: row[0])
     wanted = [sum(p == passage and bits & m == bits and s > score for p, m, s in rows) for passage, bits, score in rows]
-    assert _outdone(*map(np.array, zip(*rows, strict=True))).tolist() == wanted
+    passage, masks, scores = map(np.array, zip(*rows, strict=True))
+    better = np.zeros(len(rows), np.int64)
+    _count_better(np.searchsorted(passage, np.arange(4)), masks, scores, np.ones(len(rows), bool), better)
+    assert better.tolist() == wanted
