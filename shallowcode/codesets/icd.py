@@ -1,8 +1,9 @@
 """The ICDs as code sets: their codes alone, and with the guidelines in their order."""
 
-from shallowcode.codesets.icd10cm.combining import Claim
+from shallowcode.codesets.icd10cm.claim import Claim
 from shallowcode.codesets.icd10cm.mentions import Mentions
-from shallowcode.codesets.icd10cm.review import remarks
+from shallowcode.codesets.icd10cm.ordering import in_sequence
+from shallowcode.codesets.icd10cm.settling import settle
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.codesets.icd10pcs.axes import asks_for_side, settle_axes
@@ -42,6 +43,7 @@ class IcdGuidelines(IcdCodes):
     def __init__(self, terminology: Terminology) -> None:
         super().__init__(terminology)
         self._codes = Tabular(terminology)
+        self._has_icd10cm = SYSTEM in terminology.releases
 
     def propose(self, case: Case) -> list[Proposal]:
         """Billable codes with their side, 7th character and history, for the facts that may be reported."""
@@ -69,12 +71,12 @@ class IcdGuidelines(IcdCodes):
 
     def settle(self, case: Case, proposals: list[Proposal], sure: float) -> list[Proposal]:
         """Combine, drop and flag the scored proposals."""
-        claim = Claim(self._codes, case, [proposal for proposal in proposals if proposal.system == SYSTEM], sure)
-        claim.join_sides()
-        claim.combine()
-        claim.drop_covered()
-        chosen = [proposal.code for proposal in claim.chosen()]
-        for proposal in claim.proposals.values():
-            proposal.flags += remarks(self._codes, proposal.code, chosen)
-        others = [proposal for proposal in proposals if proposal.system != SYSTEM]
-        return [*claim.proposals.values(), *without_steps(case, others, sure)]
+        claim = Claim(self._codes, case, proposals, sure)
+        if self._has_icd10cm:
+            settle(claim)
+        return [*claim.proposals.values(), *without_steps(case, claim.others, sure)]
+
+    def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:
+        """The diagnoses in the guidelines' sequence, then the other codes as they came."""
+        diagnoses = in_sequence(self._codes, [proposal for proposal in chosen if proposal.system == SYSTEM])
+        return [*diagnoses, *(proposal for proposal in chosen if proposal.system != SYSTEM)]

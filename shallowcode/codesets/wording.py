@@ -14,6 +14,7 @@ import numpy as np
 from shallowcode.learn.arrays import offsets
 from shallowcode.records import Evidence, Fact
 from shallowcode.resources import kb_rows
+from shallowcode.text import gaps
 from shallowcode.text.assertion import Assertion
 from shallowcode.text.document import Document
 from shallowcode.text.phrases import Phrases
@@ -21,6 +22,7 @@ from shallowcode.text.tokens import CAPITALS
 
 # In an endless sentence, only this many tokens on each side are near.
 _NEAR_TOKENS = 25
+_CATEGORY = len("I10")
 _FIRST = itemgetter(0)
 
 
@@ -51,9 +53,16 @@ def spellings(phrase: str) -> Iterator[str]:
 
     >>> list(spellings("{cast|splint} {is|} off"))
     ['cast is off', 'cast off', 'splint is off', 'splint off']
+    >>> list(spellings("{2..4} days"))
+    ['2 days', '3 days', '4 days']
     """
-    parts = (part.split("|") for part in phrase.replace("}", "{").split("{"))
+    parts = map(_choices, phrase.replace("}", "{").split("{"))
     return (" ".join("".join(choice).split()) for choice in product(*parts))
+
+
+def _choices(part: str) -> list[str]:
+    least, dots, most = part.partition("..")
+    return list(map(str, range(int(least), int(most) + 1))) if dots else part.split("|")
 
 
 class _Entry(NamedTuple):
@@ -138,6 +147,21 @@ class Wording:
     def mention(self, first: int, end: int, meaning: str) -> Mention:
         """Any tokens, with their assertion."""
         return Mention(first, end, meaning, self._assertions([(first, end)], procedures=False)[0])
+
+    @cached_property
+    def code_shapes(self) -> list[Mention]:
+        """The words that are spelt like an ICD-10-CM code, each with that code as its meaning."""
+        tokens, text, found = self.document.tokens, self.document.text, []
+        capitals = np.flatnonzero((tokens.shape & CAPITALS > 0) & (tokens.end - tokens.start >= _CATEGORY))
+        for first, start in zip(capitals.tolist(), tokens.start[capitals].tolist(), strict=True):
+            if text[start + 1].isdecimal() and not tokens.expanded[first]:
+                dot = slice(first + 1, first + 3)
+                dotted = tokens.gap[dot].tolist() == [gaps.NONE] * 2 and tokens.mark[dot].tolist() == [ord("."), 0]
+                end = first + (3 if dotted else 1)
+                bare = text[start : tokens.end[end - 1]].replace(".", "").upper()
+                found.append((first, end, f"{bare[:_CATEGORY]}.{bare[_CATEGORY:]}".rstrip(".")))
+        assertions = self._assertions([shape[:2] for shape in found], procedures=False)
+        return [Mention(*shape, assertion) for shape, assertion in zip(found, assertions, strict=True)]
 
     @cached_property
     def _sentence_starts(self) -> list[int]:

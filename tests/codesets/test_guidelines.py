@@ -14,7 +14,7 @@ codes = st.from_regex(r"[AB][01][01](\.[01]{1,2})?", fullmatch=True)
 @given(st.lists(st.lists(codes, min_size=1, max_size=2).map(sorted), max_size=5), codes)
 def test_patterns_are_prefixes_and_ranges(ranges, code):
     wanted = any(own[0] <= code and code[: len(own[-1])] <= own[-1] for own in ranges)
-    assert (code in Patterns(map("-".join, ranges))) == wanted
+    assert (code in Patterns(*map("-".join, ranges))) == wanted
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
-"""What the chosen codes do to each other. Only a sure code changes another."""
+"""The conventions that hold in every chapter: both sides, combination codes, and what a diagnosis covers."""
 
+from collections.abc import Sequence
+
+from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import (
     Combination,
     Patterns,
@@ -7,97 +10,154 @@ from shallowcode.codesets.icd10cm.tables import (
     combinations_opened_by,
     explaining,
     history_code,
+    phrase_table,
 )
-from shallowcode.codesets.icd10cm.tabular import Tabular
-from shallowcode.codesets.wording import wording_of
-from shallowcode.problems.proposals import Case, Proposal
+from shallowcode.codesets.wording import Mention, within
+from shallowcode.problems.proposals import Proposal
 from shallowcode.records import Flag
 
+# What a condition is "not related to" is named within this many tokens.
+_TO_THE_UNRELATED = 5
+# The usual causes, which a note often names by a word that is no fact: "not diabetic in origin".
+_CAUSE_WORDS = {
+    "of diabetes": Patterns("E08-E13"),
+    "of hypertension": Patterns("I10-I13"),
+    "of another cause": Patterns(),
+}
 
-class Claim:
-    """A note's ICD-10-CM proposals by code. Those that score at least `sure` are chosen."""
 
-    def __init__(self, codes: Tabular, case: Case, proposals: list[Proposal], sure: float) -> None:
-        self._codes = codes
-        self._case = case
-        self._sure = sure
-        self.proposals = {proposal.code: proposal for proposal in proposals}
+def join_sides(claim: Claim) -> None:
+    """Right and left become the bilateral code, where there is one."""
+    for proposal in claim.chosen():
+        group = claim.codes.sides(proposal.code)
+        both = [other for other in claim.chosen() if other.code in group.values()] if "bilateral" in group else []
+        codes = {other.code for other in both}
+        if len(codes) > 1 and (group["bilateral"] in codes or {group["right"], group["left"]} <= codes):
+            flag = Reason("Both sides", "I.B.13").flag("laterality", sorted(codes))
+            for code in codes:
+                del claim.proposals[code]
+            claim.put(group["bilateral"], _facts(both), flag, max(other.score for other in both))
 
-    def chosen(self) -> list[Proposal]:
-        return [proposal for proposal in self.proposals.values() if proposal.score >= self._sure]
 
-    def join_sides(self) -> None:
-        """Right and left become the bilateral code, where there is one."""
-        for proposal in self.chosen():
-            group = self._codes.sides(proposal.code)
-            both = [other for other in self.chosen() if other.code in group.values()] if "bilateral" in group else []
-            codes = {other.code for other in both}
-            if len(codes) > 1 and (group["bilateral"] in codes or {group["right"], group["left"]} <= codes):
-                flag = Flag(kind="laterality", message="Both sides", guideline="I.B.13", codes=tuple(sorted(codes)))
-                for code in codes:
-                    del self.proposals[code]
-                self._add(group["bilateral"], both, flag, max(other.score for other in both))
-
-    def combine(self) -> None:
-        chosen = self.chosen()
-        opened = _opened(chosen)
-        for at, rule in enumerate(combinations()):
-            if at in opened and self._apply(rule, chosen):
-                opened = _opened(chosen := self.chosen())
-
-    def _apply(self, rule: Combination, chosen: list[Proposal]) -> bool:
-        found = [[proposal for proposal in chosen if proposal.code in need] for need in rule.needs]
-        parts = [proposal for matching in found for proposal in matching]
-        if not all(found) or any(proposal.code in lack for lack in rule.lacks for proposal in chosen):
-            return False
-        if rule.gives and len(found) > 1 and any(map(self._is_unrelated, parts)):
-            return False
-        category = found[0][0].code[:3]
-        if (gives := self._codes.nearest(rule.gives and rule.gives.replace("*", category))) is None and rule.gives:
-            return False
-        replaces = Patterns(pattern.replace("*", category) for pattern in rule.replaces)
-        replaced = [self.proposals.pop(code) for code in list(self.proposals) if code in replaces]
-        codes = tuple(sorted({proposal.code for proposal in parts}))
-        if gives is None:
-            gone = tuple(proposal.code for proposal in replaced)
-            flag = Flag(kind="combination", message=f"Covers {', '.join(gone)}", guideline=rule.guideline, codes=gone)
-            found[0][0].flags.append(flag)
-            return True
-        kind, verb = ("combination", "Combines") if len(found) > 1 else ("companion", "Goes with")
-        flag = Flag(kind=kind, message=f"{verb} {', '.join(codes)}", guideline=rule.guideline, codes=codes)
-        score = min(max(proposal.score for proposal in matching) for matching in found)
-        self._add(gives, parts, flag, score)
-        return True
-
-    def _is_unrelated(self, proposal: Proposal) -> bool:
-        return any(wording_of(self._case.document).says(self._case.facts[at], "unrelated") for at in proposal.facts)
-
-    def _add(self, code: str, parts: list[Proposal], flag: Flag, score: float) -> None:
-        proposal = self.proposals.setdefault(code, self._codes.proposal(code, [], []))
-        proposal.facts = sorted({at for part in (proposal, *parts) for at in part.facts})
-        proposal.score = max(proposal.score, score)
-        proposal.flags.append(flag)
-
-    def drop_covered(self) -> None:
-        """A diagnosis covers its routine symptoms, its own unspecified code, and a history of itself."""
-        chosen = sorted(self.chosen(), key=lambda proposal: -proposal.score)
-        for code in list(self.proposals):
-            symptom_of, vague = explaining(code), self._codes.is_vague(code)
-            for other in chosen:
-                if other.code == code or other.code not in self.proposals:
-                    continue
-                if symptom_of and other.code in symptom_of:
-                    kind, message, guideline = "symptom", f"Explains {code}, which is not coded apart", "I.B.5"
-                elif vague and self._codes.refines(other.code, code):
-                    kind, message, guideline = "specificity", f"Says more than {code}", "I.B.2"
-                elif code[0] == "Z" and history_code("personal", other.code) == code:
-                    kind, message, guideline = "history", f"Still present, so not coded as {code}", "I.C.21.c.4"
-                else:
-                    continue
-                if self.proposals.pop(code).score >= self._sure:
-                    other.flags.append(Flag(kind=kind, message=message, guideline=guideline, codes=(code,)))
-                break
+def combine(claim: Claim) -> None:
+    """Apply `kb/guidelines/combinations.tsv` from the top."""
+    chosen = claim.chosen()
+    opened = _opened(chosen)
+    for at, rule in enumerate(combinations()):
+        if at in opened and _apply(claim, rule, chosen):
+            opened = _opened(chosen := claim.chosen())
 
 
 def _opened(chosen: list[Proposal]) -> set[int]:
     return {at for proposal in chosen for at in combinations_opened_by(proposal.code)}
+
+
+def _facts(proposals: Sequence[Proposal]) -> list[int]:
+    return [at for proposal in proposals for at in proposal.facts]
+
+
+def _apply(claim: Claim, rule: Combination, chosen: list[Proposal]) -> bool:
+    found = [[proposal for proposal in chosen if proposal.code in need] for need in rule.needs]
+    parts = [proposal for matching in found for proposal in matching]
+    if not all(found) or any(proposal.code in lack for lack in rule.lacks for proposal in chosen):
+        return False
+    if rule.gives and len(found) > 1 and _are_apart(claim, rule, found):
+        return False
+    category = found[0][0].code[:3]
+    if (gives := claim.codes.nearest(rule.gives and rule.gives.replace("*", category))) is None and rule.gives:
+        return False
+    replaces = Patterns(*(pattern.replace("*", category) for pattern in rule.replaces))
+    replaced = [claim.proposals.pop(code) for code in list(claim.proposals) if code in replaces]
+    if gives is None:
+        gone = [proposal.code for proposal in replaced]
+        found[0][0].flags.append(Reason(f"Covers {', '.join(gone)}", rule.guideline).flag("combination", gone))
+        return True
+    kind, verb = ("combination", "Combines") if len(found) > 1 or replaced else ("companion", "Goes with")
+    codes = sorted({proposal.code for proposal in (*parts, *replaced) if proposal.score >= claim.sure})
+    flag = Reason(f"{verb} {', '.join(codes)}", rule.guideline).flag(kind, codes)
+    score = min(max(proposal.score for proposal in matching) for matching in found)
+    if combined := claim.put(gives, _facts(parts), flag, score):
+        combined.words = tuple(dict.fromkeys(words for part in (combined, *parts) for words in part.words))
+        earlier = (flag for part in replaced for flag in part.flags if flag.kind == "combination")
+        combined.flags += [flag for flag in earlier if flag not in combined.flags]
+    return True
+
+
+def _are_apart(claim: Claim, rule: Combination, found: list[list[Proposal]]) -> bool:
+    """Guideline I.A.15: "with" is presumed unless the note denies the link, or gives another cause."""
+    for at, matching in enumerate(found):
+        partners = [proposal.code for other in found if other is not matching for proposal in other]
+        for place in (place for proposal in matching for place in claim.places(proposal)):
+            if place.meaning[0] == matching[0].code[0] and (
+                _denies_link(claim, place, partners)
+                or (at in rule.presumed and _has_other_cause(claim, place, partners))
+            ):
+                return True
+    return False
+
+
+def _denies_link(claim: Claim, place: Mention, partners: list[str]) -> bool:
+    for denial in claim.wording.near(place, "unrelated"):
+        if denial.end <= place.first - _TO_THE_UNRELATED or claim.facts_within(place.end, denial.first):
+            continue
+        end = min(claim.wording.around(denial)[1], denial.end + _TO_THE_UNRELATED)
+        named = _named(claim, denial.first, denial.end) or _named(claim, denial.end, end)
+        if not named or any(code in named[0] for code in partners):
+            return True
+    return False
+
+
+def _has_other_cause(claim: Claim, place: Mention, partners: list[str]) -> bool:
+    causes = [_named(claim, *tokens) for tokens in claim.causes(place, ("due to",))]
+    return any(causes) and not any(code in named for cause in causes for named in cause for code in partners)
+
+
+def _named(claim: Claim, first: int, end: int) -> list[Patterns]:
+    """The categories of the conditions that some tokens name, in text order."""
+    found = [(fact.first, Patterns(fact.meaning[:3])) for fact in claim.facts_within(first, end)]
+    for meaning, patterns in _CAUSE_WORDS.items():
+        found[:0] = [(word.first, patterns) for word in within(claim.wording.found(meaning), first, end)]
+    return [patterns for _, patterns in sorted(found, key=lambda pair: pair[0])]
+
+
+def add_companions(claim: Claim) -> None:
+    """Apply `kb/guidelines/companions.tsv`: a code and the words by it give another. The first row that fits wins."""
+    table = phrase_table("companions", 5)
+    for proposal in claim.chosen():
+        for row in table.rows_for(proposal.code):
+            _, where, gives, effect, guideline = table.rows[row]
+            if words := _words_by(claim, proposal, where, claim.wording.found(row, table.vocabulary)):
+                reason = Reason(f"{proposal.code}, with what the note says of it", guideline)
+                if effect == "replaces":
+                    claim.replace([proposal], gives, reason, words[:1])
+                else:
+                    claim.add(gives, reason, [proposal], words[:1])
+                break
+
+
+def _words_by(claim: Claim, proposal: Proposal, where: str, phrases: Sequence[Mention]) -> list[Mention]:
+    places = claim.places(proposal) if phrases else []
+    if where == "cause":
+        return [phrase for place in places for phrase in claim.blamed(place, phrases)]
+    return [phrase for place in places for phrase in within(phrases, *claim.wording.around(place)) if phrase.holds]
+
+
+def drop_covered(claim: Claim) -> None:
+    """A diagnosis covers its routine symptoms, its own unspecified code, and a history of itself."""
+    chosen, codes = sorted(claim.chosen(), key=lambda proposal: -proposal.score), claim.codes
+    for code in list(claim.proposals):
+        symptom_of, vague = explaining(code), codes.is_vague(code)
+        for other in chosen if symptom_of or vague or code[0] == "Z" else ():
+            if other.code == code or other.code not in claim.proposals:
+                continue
+            if symptom_of and other.code in symptom_of:
+                kind, message, guideline = "symptom", f"Explains {code}, which is not coded apart", "I.B.5"
+            elif vague and codes.refines(other.code, code):
+                kind, message, guideline = "specificity", f"Says more than {code}", "I.B.2"
+            elif code[0] == "Z" and history_code("personal", other.code) == code:
+                kind, message, guideline = "history", f"Still present, so not coded as {code}", "I.C.21.c.4"
+            else:
+                continue
+            if claim.proposals.pop(code).score >= claim.sure:
+                other.flags.append(Flag(kind=kind, message=message, guideline=guideline, codes=(code,)))
+            break

@@ -14,11 +14,12 @@ from shallowcode.terminology.concepts import PROCEDURE
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.sides import UNSTATED
 
-_FAMILY_HISTORY = Patterns(["Z80-Z84"])
-_ALLERGIES = Patterns(["Z88", "Z91.0"])
-_REACTIONS = Patterns(["R", "L27", "L29", "L50", "T78"])
-_CANCERS = Patterns(["C", "D00-D09"])
-_SEPSIS = Patterns(["A41", "R65.2"])
+_FAMILY_HISTORY = Patterns("Z80-Z84")
+_ALLERGIES = Patterns("Z88 Z91.0")
+_REACTIONS = Patterns("R L27 L29 L50 T78")
+_CANCERS = Patterns("C D00-D09")
+_SECONDARIES = Patterns("C77-C80")
+_SEPSIS = Patterns("A41 R65.2")
 _OF_THIS_STAY = ("diagnoses", "assessment", "unknown", "plan", "course", None)
 _BY_STATUS = {
     "absent": "The note denies it",
@@ -124,12 +125,13 @@ class Mentions:
             return True
         if wording.says(fact, "cancer over"):
             return False
-        return wording.says(fact, "cancer present") or self._has_one_cancer_under_treatment
+        removed = fact.code not in _SECONDARIES and wording.says(fact, "cancer removed")
+        return (wording.says(fact, "cancer present") and not removed) or self._has_one_cancer_under_treatment
 
     @cached_property
     def _has_one_cancer_under_treatment(self) -> bool:
         facts = (fact for fact in self._case.facts if fact.code in _CANCERS and fact.subject == "patient")
-        primaries = {fact.code[:3] for fact in facts if not "C77" <= fact.code < "C81" and fact.status == "present"}
+        primaries = {fact.code[:3] for fact in facts if fact.code not in _SECONDARIES and fact.status == "present"}
         return len(primaries) == 1 and bool(self._wording.current("cancer treated"))
 
     def _ended_in_this_stay(self, fact: Fact) -> bool:

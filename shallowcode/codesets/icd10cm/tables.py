@@ -1,19 +1,19 @@
 """The tables of `kb/guidelines/`, which `kb/README.md` describes."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from shallowcode.codesets.wording import Vocabulary
 from shallowcode.resources import kb_rows
 
 
 class Patterns:
-    """Code prefixes and ranges, such as `I50` and `C15-C26`."""
+    """Code prefixes and ranges, parted by spaces: "I50 C15-C26"."""
 
-    def __init__(self, patterns: Iterable[str]) -> None:
-        self.patterns = tuple(patterns)
+    def __init__(self, *listed: str) -> None:
+        self.patterns = tuple(pattern for patterns in listed for pattern in patterns.split())
         ranges = sorted((pattern.partition("-")[0], pattern.rpartition("-")[2] + "~") for pattern in self.patterns)
         self._starts = [start for start, _ in ranges]
         self._ends = list(accumulate((end for _, end in ranges), max))
@@ -24,7 +24,10 @@ class Patterns:
 
 
 class Combination(NamedTuple):
+    """`presumed` holds the positions of the needs that do not count if the note gives them another cause."""
+
     needs: list[Patterns]
+    presumed: list[int]
     lacks: list[Patterns]
     gives: str | None
     replaces: list[str]
@@ -33,42 +36,72 @@ class Combination(NamedTuple):
 
 @cache
 def _rows(name: str) -> list[tuple[Patterns, list[str]]]:
-    return [(Patterns(first.split()), rest) for first, *rest in kb_rows(f"guidelines/{name}.tsv")]
+    return [(Patterns(first), rest) for first, *rest in kb_rows(f"guidelines/{name}.tsv")]
+
+
+@cache
+def lookup(table: str, code: str) -> list[str] | None:
+    """The other cells of the first row whose patterns match a code."""
+    return next((rest for patterns, rest in _rows(table) if code in patterns), None)
+
+
+@cache
+def patterns_of(table: str) -> Patterns:
+    """All the codes that a table has a row for."""
+    return Patterns(*(pattern for patterns, _ in _rows(table) for pattern in patterns.patterns))
+
+
+@cache
+def preceding(code: str) -> Patterns:
+    """The codes that stand before this one on a claim."""
+    return _patterns(" ".join(rest[0] for patterns, rest in _rows("sequence") if code in patterns))
+
+
+class PhraseTable:
+    """A table whose rows have some cells and then phrases. A row's number is the meaning of its phrases."""
+
+    def __init__(self, name: str, cells: int) -> None:
+        rows = {str(at): row for at, row in enumerate(kb_rows(f"guidelines/{name}.tsv"))}
+        self.rows = {number: row[:cells] for number, row in rows.items()}
+        self.vocabulary = Vocabulary((number, row[cells:]) for number, row in rows.items())
+        self.rows_for = cache(self._rows_for)
+
+    def _rows_for(self, code: str) -> list[str]:
+        """The rows whose first cell has a pattern for a code."""
+        return [number for number, cells in self.rows.items() if code in _patterns(cells[0])]
+
+
+phrase_table = cache(PhraseTable)
 
 
 @cache
 def history_code(kind: str, code: str) -> str | None:
     """The Z code for a `family` or `personal` history of a disease."""
-    return next((rest[0] for patterns, rest in _rows(f"{kind}_history") if code in patterns), None)
+    return row[0] if (row := lookup(f"{kind}_history", code)) else None
 
 
 @cache
 def sided_form(code: str) -> str:
     """The code whose sides stand for this one's: "osteoarthritis of the knee" is primary by default."""
-    return next((rest[0] for patterns, rest in _rows("sideless") if code in patterns), code)
+    return row[0] if (row := lookup("sideless", code)) else code
 
 
 @cache
 def is_lasting(code: str) -> bool:
-    return any(code in patterns for patterns, _ in _rows("chronic"))
-
-
-@cache
-def _symptoms() -> Patterns:
-    return Patterns(pattern for patterns, _ in _rows("symptoms") for pattern in patterns.patterns)
+    return code in patterns_of("chronic")
 
 
 @cache
 def explaining(code: str) -> Patterns | None:
     """The diagnoses of which a symptom is a routine part."""
-    if code not in _symptoms():
+    if code not in patterns_of("symptoms"):
         return None
     return _patterns(" ".join(rest[0] for patterns, rest in _rows("symptoms") if code in patterns))
 
 
 @cache
 def _patterns(listed: str) -> Patterns:
-    return Patterns(listed.split())
+    return Patterns(listed)
 
 
 @cache
@@ -82,9 +115,12 @@ def combinations() -> list[Combination]:
     found = []
     for conditions, gives, replaces, guideline in kb_rows("guidelines/combinations.tsv"):
         parts = [part.strip() for part in conditions.split("+")]
-        needs = [Patterns(part.split()) for part in parts if not part.startswith("!")]
-        lacks = [Patterns(part[1:].split()) for part in parts if part.startswith("!")]
-        found.append(Combination(needs, lacks, gives.strip("-") or None, replaces.strip("-").split(), guideline))
+        needs = [Patterns(part.strip("~")) for part in parts if not part.startswith("!")]
+        presumed = [at for at, part in enumerate(parts) if part.startswith("~")]
+        lacks = [Patterns(part[1:]) for part in parts if part.startswith("!")]
+        found.append(
+            Combination(needs, presumed, lacks, gives.strip("-") or None, replaces.strip("-").split(), guideline)
+        )
     return found
 
 
@@ -97,6 +133,5 @@ def combinations_opened_by(code: str) -> frozenset[int]:
 @cache
 def unconfirmed(code: str) -> tuple[str | None, str]:
     """The code for an inpatient's uncertain diagnosis, if it has one, and the guideline that says so."""
-    rows = (rest for patterns, rest in _rows("unconfirmed") if code in patterns)
-    instead, guideline = next(rows, (code, "II.H"))
+    instead, guideline = lookup("unconfirmed", code) or (code, "II.H")
     return instead.strip("-") or None, guideline

@@ -1,5 +1,6 @@
 """What the guidelines need to know of the code set."""
 
+import re
 from functools import cache
 
 from shallowcode.codesets.icd10cm.tables import Patterns, sided_form
@@ -12,6 +13,7 @@ from shallowcode.terminology.sides import SIDES, UNSTATED
 from shallowcode.terminology.stored import sides_of
 
 _SEVENTH = len("S00.00X")
+_MANIFESTATION = re.compile(r"in (?:other )?(?:\w+ )?(?:diseases?|disorders?|conditions?) classified elsewhere")
 _LATER_WHEN_OPEN = {"B": "EHMQ", "C": "FJNR"}
 
 
@@ -38,7 +40,7 @@ class Tabular:
         self._category, self._concept = cache(self._codes_in), cache(self._read)
         self.notes, self.billable, self.sides = cache(self._notes), cache(self._billable), cache(self._sides_of)
         self.is_vague, self.is_first_encounter = cache(self._is_vague), cache(self._is_first_encounter)
-        self._words = cache(lambda code: frozenset(essential_words(self._concept(code).name)))
+        self.words = cache(lambda code: frozenset(essential_words(self._concept(code).name)))
 
     def _codes_in(self, category: str) -> dict[str, int]:
         return self._terminology.starting(SYSTEM, category)
@@ -46,11 +48,32 @@ class Tabular:
     def _read(self, code: str) -> Concept:
         return self._terminology.concepts[self._terminology.position[SYSTEM, code]]
 
-    def _has(self, code: str) -> bool:
+    def has(self, code: str) -> bool:
         return (SYSTEM, code) in self._terminology.position
 
     def name(self, code: str) -> str:
         return self._concept(code).name
+
+    def is_billable(self, code: str) -> bool:
+        return self._concept(code).billable is not False
+
+    def billable_in(self, category: str) -> list[str]:
+        return list(filter(self.is_billable, self._category(category)))
+
+    def side(self, code: str) -> str | None:
+        """The side that a code's title names."""
+        return side(self.name(code))
+
+    def is_manifestation(self, code: str) -> bool:
+        return _MANIFESTATION.search(self.name(code)) is not None
+
+    def intent(self, code: str) -> str:
+        """Of a poisoning or toxic effect, the character that says whether it was an accident, self-harm and so on."""
+        return code[:_SEVENTH].rstrip("X")[-1]
+
+    def with_intent(self, code: str, intent: str) -> str:
+        at = len(code[:_SEVENTH].rstrip("X")) - 1
+        return code[:at] + intent + code[at + 1 :]
 
     def proposal(self, code: str, facts: list[int], flags: list[Flag], score: float = 0.0) -> Proposal:
         return Proposal(code, SYSTEM, self._concept(code).name, list(facts), list(flags), score)
@@ -67,7 +90,7 @@ class Tabular:
     def nearest(self, code: str | None) -> str | None:
         """What a code of the guidelines' tables is in this release, which may have split it or may not have yet."""
         for own in (code[:size] for size in range(len(code), 2, -1)) if code else ():
-            if self._has(own):
+            if self.has(own):
                 return self.billable(own) if own == code else own if self._concept(own).billable else None
         return None
 
@@ -82,7 +105,7 @@ class Tabular:
     def encounter(self, code: str, meaning: str) -> str | None:
         """The code with the first 7th character whose meaning holds these words. An open fracture stays open."""
         characters = _LATER_WHEN_OPEN.get(code[_SEVENTH:], "") + "DGKPS"
-        choices = filter(self._has, (code[:_SEVENTH] + character for character in characters))
+        choices = filter(self.has, (code[:_SEVENTH] + character for character in characters))
         return next((own for own in choices if meaning in self._concept(own).name.rpartition(", ")[2]), None)
 
     def _is_first_encounter(self, code: str) -> bool:
@@ -96,19 +119,17 @@ class Tabular:
         """Whether a code says all that an unspecified one does, and more."""
         if code == vague or code[0] != vague[0] or code[_SEVENTH:] != vague[_SEVENTH:]:
             return False
-        if self._words(vague) < self._words(code):
+        if self.words(vague) < self.words(code):
             # "Hypertensive heart disease with heart failure" still wants a code for the heart failure.
-            return code[:3] == vague[:3] or "with" not in self._words(code)
+            return code[:3] == vague[:3] or "with" not in self.words(code)
         residual = self._concept(vague).name.lower().endswith(", unspecified") and vague[0] != "R"
         return (
-            residual
-            and code.startswith(self._concept(vague).parents[:1])
-            and not self._words(vague) > self._words(code)
+            residual and code.startswith(self._concept(vague).parents[:1]) and not self.words(vague) > self.words(code)
         )
 
     def _notes(self, code: str) -> tuple[Patterns, Patterns]:
         """The Excludes1 and the "code first" notes of a code and its ancestors."""
         line = [self._concept(code)]
-        while (above := line[-1].parents) and self._has(above[0]) and self._concept(above[0]) not in line:
+        while (above := line[-1].parents) and self.has(above[0]) and self._concept(above[0]) not in line:
             line.append(self._concept(above[0]))
-        return Patterns(p for c in line for p in c.excludes), Patterns(p for c in line for p in c.code_first)
+        return Patterns(*(p for c in line for p in c.excludes)), Patterns(*(p for c in line for p in c.code_first))

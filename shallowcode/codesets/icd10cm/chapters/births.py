@@ -1,0 +1,72 @@
+"""What a note says of a pregnancy or a birth: whose record it is, the weeks, and whether a child was delivered."""
+
+from functools import cached_property
+
+from shallowcode.codesets.icd10cm.claim import Claim
+from shallowcode.codesets.icd10cm.tables import Patterns
+from shallowcode.codesets.wording import Mention
+from shallowcode.problems.proposals import is_done
+
+DELIVERIES = ("10D0", "10E0")
+_OBSTETRIC = Patterns("O Z33 Z34 Z3A")
+_WEEKS = range(4, 46)
+# The most tokens between a number of weeks and a word that makes them a pregnancy's.
+_TO_GESTATION = 4
+_FINAL = ("diagnoses", "assessment")
+_NOT_OF_TODAY = ("history", "surgeries", "family", "social", "plan", "instructions")
+
+
+class Birth:
+    def __init__(self, claim: Claim) -> None:
+        self._claim, self._wording = claim, claim.wording
+
+    @cached_property
+    def newborn(self) -> Mention | None:
+        """The words that make it a newborn's record: it speaks of the baby before any mother or older patient."""
+        baby = next((words for words in self._wording.found("newborn") if words.holds), None)
+        return baby if baby and baby.first < min(self._first("maternal"), self._first("older")) else None
+
+    @cached_property
+    def is_maternal(self) -> bool:
+        """Whether the patient is pregnant, or has just given birth. A child's birth history names a pregnancy too."""
+        if self.newborn or self._first("born") < self._first("maternal"):
+            return False
+        return bool(self.weeks or self.delivery or self._wording.current("pregnant") or self._claim.chosen(_OBSTETRIC))
+
+    @cached_property
+    def weeks(self) -> tuple[int, Mention] | None:
+        """The completed weeks of gestation that the diagnoses give, or else the first that the note does."""
+        if not self._wording.found("gestation") and not self._wording.found("maternal"):
+            return None
+        counted = filter(None, map(self._counted, self._wording.current("weeks")))
+        found = [(weeks, words) for weeks, words in counted if self._is_gestation(words)]
+        return min(found, key=lambda pair: self._wording.section(pair[1]) not in _FINAL, default=None)
+
+    @cached_property
+    def delivery(self) -> Mention | None:
+        """The words that say that she delivered in this encounter."""
+        case, wording = self._claim.case, self._wording
+        if case.setting != "inpatient" and case.kind != "operative" and not wording.found("delivery record"):
+            return None
+        done = [fact for fact in case.facts if fact.code.startswith(DELIVERIES) and is_done(fact)]
+        said = [*wording.current("liveborn"), *map(wording.place, done)] if wording.found("maternal") or done else []
+        return next((words for words in said if wording.section(words) not in _NOT_OF_TODAY), None)
+
+    def _first(self, meaning: str) -> float:
+        return next((words.first for words in self._wording.found(meaning)), float("inf"))
+
+    def _counted(self, words: Mention) -> tuple[int, Mention] | None:
+        """The whole weeks of "38w2d", "38-week" or "38 2/7 weeks", and all their words."""
+        for first in range(words.first, max(-1, words.first - 3), -1):
+            whole = self._wording.document.form(first).partition("w")[0].partition(".")[0]
+            if whole.isdecimal() and int(whole) in _WEEKS and (first < words.first or words.end - first == 1):
+                return int(whole), words._replace(first=first)
+        return None
+
+    def _is_gestation(self, weeks: Mention) -> bool:
+        wording = self._wording
+        if wording.after(weeks, "not gestation", 1) or wording.section(weeks) in _NOT_OF_TODAY:
+            return False
+        if any(words.distance(weeks) <= _TO_GESTATION for words in wording.near(weeks, "gestation")):
+            return True
+        return wording.forms(weeks.first - 1, weeks.first) == ["at"] and self._first("maternal") < weeks.first

@@ -1,0 +1,55 @@
+"""Chapter 4: one type of diabetes for all its complications, and the body mass index."""
+
+from bisect import bisect_right
+
+from shallowcode.codesets.icd10cm.claim import Claim, Reason
+from shallowcode.codesets.icd10cm.tables import Patterns
+from shallowcode.codesets.wording import Mention
+
+_STATED_TYPES, _TYPE_2 = Patterns("E08 E09 E10 E13"), Patterns("E11")
+_WEIGHT = Patterns("E66 E40-E46 R63.6 R64 F50.0")
+_PREGNANCY, _BMI = Patterns("O Z33 Z34 Z3A"), Patterns("Z68")
+# From 40 on, each code starts at one of these.
+_HIGH_BMIS = (40, 45, 50, 60, 70)
+_PLAUSIBLE_BMIS = range(10, 120)
+# The value follows "BMI" within this many tokens: "BMI today is about 31".
+_TO_VALUE = 6
+
+
+def apply(claim: Claim) -> None:
+    _one_type_of_diabetes(claim)
+    if weight := claim.chosen(_WEIGHT):
+        values = ((bmi, _value(claim, bmi)) for bmi in claim.wording.current("bmi"))
+        bmi, value = next((pair for pair in values if pair[1]), (None, None))
+        # Children have codes by percentile, and a pregnant patient has none.
+        if bmi and value and not claim.wording.found("child") and not claim.chosen(_PREGNANCY):
+            code, reason = _bmi_code(int(float(value.meaning))), Reason("The note gives the BMI", "I.C.21.c.3")
+            claim.replace(claim.chosen(_BMI), code, reason)
+            claim.add(code, reason, weight, [bmi._replace(end=value.end)])
+
+
+def _one_type_of_diabetes(claim: Claim) -> None:
+    """Type 2 is only what "diabetic neuropathy" is taken for when the note states no type."""
+    types = {proposal.code[:3] for proposal in claim.chosen(_STATED_TYPES)}
+    if len(types) != 1:
+        return
+    (category,) = types
+    for assumed in claim.chosen(_TYPE_2):
+        if not any(claim.wording.near(place, "type 2") for place in claim.places(assumed)):
+            reason = Reason("The type that the note states holds for all of this diabetes", "I.C.4.a.2")
+            claim.replace([assumed], category + assumed.code[3:], reason)
+
+
+def _value(claim: Claim, bmi: Mention) -> Mention | None:
+    wording = claim.wording
+    forms = wording.forms(bmi.end, min(wording.around(bmi)[1], bmi.end + _TO_VALUE))
+    for at, form in enumerate(forms, bmi.end):
+        if form.replace(".", "", 1).isdecimal():
+            bounds = [each for each in wording.near(bmi, "no value") if bmi.first - 2 <= each.first <= at + 2]
+            plausible = int(float(form)) in _PLAUSIBLE_BMIS and not bounds
+            return bmi._replace(first=at, end=at + 1, meaning=form) if plausible else None
+    return None
+
+
+def _bmi_code(bmi: int) -> str:
+    return "Z68.1" if bmi < 20 else f"Z68.{bmi}" if bmi < _HIGH_BMIS[0] else f"Z68.4{bisect_right(_HIGH_BMIS, bmi)}"

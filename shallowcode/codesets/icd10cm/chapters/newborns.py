@@ -1,0 +1,41 @@
+"""Chapter 16: the birth itself, and the newborn's own codes for common conditions."""
+
+from shallowcode.codesets.icd10cm.chapters.births import DELIVERIES, Birth
+from shallowcode.codesets.icd10cm.claim import Claim, Reason
+from shallowcode.codesets.icd10cm.tables import Patterns, lookup
+
+_BIRTHS = Patterns("Z38")
+_OF_THE_MOTHER = Patterns("O Z33 Z34 Z37 Z3A")
+_PRETERM = Patterns("P07.2 P07.3")
+# The codes of P07.2 and P07.3 count the completed weeks from these.
+_EXTREMELY_PRETERM, _PRETERM_FROM, _TERM = 23, 28, 37
+
+
+def apply(claim: Claim, birth: Birth) -> None:
+    if not birth.newborn:
+        return
+    wording = claim.wording
+    for condition in claim.chosen() if not wording.current("community acquired") else ():
+        if row := lookup("in_newborns", condition.code):
+            claim.replace([condition], row[0], Reason("A newborn's condition takes a code of chapter 16", "I.C.16.a.5"))
+    _count_weeks(claim, birth)
+    is_born_here = wording.found("born here") or (claim.case.setting == "inpatient" and wording.found("born"))
+    if is_born_here and not wording.found("not born here"):
+        twin, cesarean = bool(wording.found("twins")), any(words.holds for words in wording.found("cesarean"))
+        code, reason = f"Z38.{3 * twin}{cesarean:d}", Reason("The record of a birth", "I.C.16.a.2")
+        claim.replace(claim.chosen(_BIRTHS), code, reason)
+        claim.add(code, reason, [], [birth.newborn])
+    deliveries = [proposal for proposal in claim.others if proposal.code.startswith(DELIVERIES)]
+    claim.others = [proposal for proposal in claim.others if proposal not in deliveries]
+    if cover := next((proposal for proposal in claim.chosen() if proposal.code not in _OF_THE_MOTHER), None):
+        reason = Reason("The mother's codes are not for the child", "I.C.15.a.2")
+        claim.drop(_OF_THE_MOTHER, cover, reason)
+        claim.leave_out(deliveries, cover, reason)
+
+
+def _count_weeks(claim: Claim, birth: Birth) -> None:
+    """Prematurity is coded only where it is documented. The weeks then give its code."""
+    if (preterm := claim.chosen(_PRETERM)) and birth.weeks and (weeks := birth.weeks[0]) < _TERM:
+        extreme = f"P07.2{max(1, weeks - _EXTREMELY_PRETERM + 2)}"
+        code = extreme if weeks < _PRETERM_FROM else f"P07.3{weeks - _PRETERM_FROM + 1}"
+        claim.replace(preterm, code, Reason("The weeks of gestation", "I.C.16.d"), [birth.weeks[1]])

@@ -1,0 +1,88 @@
+"""Chapter 15: its priority, the trimester, the weeks of gestation and the outcome of delivery."""
+
+from bisect import bisect_right
+
+from shallowcode.codesets.icd10cm.chapters.births import Birth
+from shallowcode.codesets.icd10cm.claim import Claim, Reason
+from shallowcode.codesets.icd10cm.tables import Patterns, lookup
+from shallowcode.codesets.icd10cm.trimesters import CHILDBIRTH, TRIMESTERS, in_phase
+
+_CHAPTER = Patterns("O")
+_PHASED = Patterns("O Z34")
+_COMPLICATIONS = Patterns("O00-O77 O85-O9A")
+_ABORTIVE = Patterns("O00-O08 Z33.2")
+_NORMAL = Patterns("O80 O82 Z33.1 Z34")
+_PRENATAL = Patterns("O09 Z33.1 Z34")
+_WEEKS, _OUTCOMES = Patterns("Z3A"), Patterns("Z37")
+_OF_THE_CHILD = Patterns("P Z38")
+# The weeks at which the second and third trimesters start, and at which a pregnancy is at term.
+_TRIMESTER_STARTS, _TERM = (14, 28), 37
+_FEWEST_CODED_WEEKS, _MOST_CODED_WEEKS = 8, 42
+
+
+def apply(claim: Claim, birth: Birth) -> None:
+    if not birth.is_maternal:
+        return
+    if incidental := claim.wording.current("incidental pregnancy"):
+        claim.add("Z33.1", Reason("The note calls the pregnancy incidental", "I.C.15.a.1"), [], incidental[:1])
+        return
+    if not claim.chosen(_ABORTIVE):
+        if birth.weeks or birth.delivery or claim.wording.current("pregnant"):
+            _give_priority(claim)
+        _set_trimester(claim, birth)
+        _add_weeks(claim, birth)
+        _add_outcome(claim, birth)
+    if complications := claim.chosen(_COMPLICATIONS):
+        claim.drop(_NORMAL, complications[0], Reason("The pregnancy or delivery has a complication", "I.C.15.n.1"))
+    if maternal := claim.chosen(Patterns("O Z34 Z37 Z3A")):
+        claim.drop(_OF_THE_CHILD, maternal[0], Reason("The child's codes are not for the mother", "I.C.16.a.1"))
+
+
+def _give_priority(claim: Claim) -> None:
+    """Any condition complicates a pregnancy, unless the note says that it does not."""
+    reason = Reason("A condition in pregnancy takes a code of chapter 15", "I.C.15.a.1")
+    for condition in claim.chosen():
+        if row := lookup("in_pregnancy", condition.code):
+            code, effect, unless = row
+            if others := claim.chosen(Patterns(unless.strip("-"))):
+                if effect == "replaces":
+                    claim.replace([condition], others[0].code, reason)
+            elif effect == "replaces":
+                claim.replace([condition], code, reason)
+            else:
+                claim.add(code, reason, [condition])
+
+
+def _set_trimester(claim: Claim, birth: Birth) -> None:
+    stated = [trimester for trimester in TRIMESTERS if claim.wording.current(trimester)]
+    phases = [CHILDBIRTH] * bool(birth.delivery)
+    phases += [TRIMESTERS[bisect_right(_TRIMESTER_STARTS, birth.weeks[0])]] if birth.weeks else stated[-1:]
+    for proposal in claim.chosen(_PHASED):
+        codes = (in_phase(claim.codes, proposal.code, phase) for phase in phases)
+        if code := next(filter(None, codes), None):
+            claim.replace([proposal], code, Reason("The stage of the pregnancy", "I.C.15.a.3"))
+
+
+def _add_weeks(claim: Claim, birth: Birth) -> None:
+    if birth.weeks and (birth.delivery or claim.chosen(Patterns("O Z3A"))):
+        weeks, words = birth.weeks
+        ending = "01" if weeks < _FEWEST_CODED_WEEKS else "49" if weeks > _MOST_CODED_WEEKS else f"{weeks:02}"
+        reason = Reason("The weeks of gestation", "I.C.21.c.11")
+        claim.replace(claim.chosen(_WEEKS), f"Z3A.{ending}", reason)
+        claim.add(f"Z3A.{ending}", reason, claim.chosen(_CHAPTER), [words])
+
+
+def _add_outcome(claim: Claim, birth: Birth) -> None:
+    if not birth.delivery:
+        return
+    wording, reason = claim.wording, Reason("The outcome of the delivery", "I.C.15.b.5")
+    twins, stillborn = bool(wording.current("twins")), bool(wording.current("stillborn"))
+    code = ("Z37.3" if twins else "Z37.1") if stillborn else ("Z37.2" if twins else "Z37.0")
+    if not claim.chosen(_OUTCOMES):
+        claim.add(code, reason, [], [birth.delivery])
+    for outcome in claim.chosen(_OUTCOMES)[:1]:
+        claim.drop(_PRENATAL, outcome, Reason("Supervision of a pregnancy ends with its delivery", "I.C.15.b.2"))
+    at_term = not birth.weeks or birth.weeks[0] >= _TERM
+    normal = wording.current("normal delivery")
+    if normal and at_term and code == "Z37.0" and not claim.chosen(_CHAPTER):
+        claim.add("O80", Reason("A delivery at term with no complication", "I.C.15.n.1"), [], normal[:1])

@@ -1,0 +1,57 @@
+"""The guidelines' rules of sequence, applied to the order that the model thinks likeliest."""
+
+from collections.abc import Callable
+
+from shallowcode.codesets.icd10cm.tables import Patterns, preceding
+from shallowcode.codesets.icd10cm.tabular import Tabular
+from shallowcode.problems.proposals import Proposal
+
+_BIRTH = Patterns("Z38")
+_OBSTETRIC = Patterns("O")
+_POISONS = Patterns("T36-T65")
+_EXTERNAL = Patterns("V00-Y99")
+_NEVER_FIRST = Patterns("B95-B97 R65 R40.21-R40.24 R29.7 V00-Y99 Z16-Z19 Z33.1 Z37 Z3A")
+_SECONDARY = Patterns("Z66-Z68 Z79 Z91.1 Z92 Z99")
+# A code that a rule gave under one of these names the reason for the encounter: therapy, pain control or aftercare.
+_REASONS = ("I.C.2.e.2", "I.C.6.b.1.a", "I.C.21.c.7")
+
+
+def in_sequence(codes: Tabular, diagnoses: list[Proposal]) -> list[Proposal]:
+    def may_lead(proposal: Proposal) -> bool:
+        code = proposal.code
+        if code in _POISONS and codes.intent(code) in ("5", "6"):  # An adverse effect, or underdosing.
+            return False
+        return code not in _NEVER_FIRST and code not in _SECONDARY and not codes.is_manifestation(code)
+
+    ordered = sorted(diagnoses, key=lambda proposal: proposal.code in _EXTERNAL)
+    ordered = _causes_first(codes, ordered)
+    # From the weakest claim to the first place, to the strongest.
+    ordered = _led_by(ordered, may_lead)
+    ordered = _led_by(ordered, lambda p: p.code in _POISONS and p.code.endswith("A") and may_lead(p))
+    ordered = _led_by(ordered, lambda p: may_lead(p) and any(flag.guideline in _REASONS for flag in p.flags))
+    ordered = _led_by(ordered, lambda p: p.code in _OBSTETRIC)
+    return _led_by(ordered, lambda p: p.code in _BIRTH)
+
+
+def _led_by(ordered: list[Proposal], leads: Callable[[Proposal], bool]) -> list[Proposal]:
+    leader = next(filter(leads, ordered), None)
+    return sorted(ordered, key=lambda proposal: proposal is not leader)
+
+
+def _causes_first(codes: Tabular, ordered: list[Proposal]) -> list[Proposal]:
+    """Each code follows those that its "code first" note or `kb/guidelines/sequence.tsv` puts before it."""
+    placed: list[Proposal] = []
+    seen: set[str] = set()
+
+    def place(proposal: Proposal) -> None:
+        if proposal.code not in seen:
+            seen.add(proposal.code)
+            noted, listed = codes.notes(proposal.code)[1], preceding(proposal.code)
+            for other in ordered if noted.patterns or listed.patterns else ():
+                if other.code in noted or other.code in listed:
+                    place(other)
+            placed.append(proposal)
+
+    for proposal in ordered:
+        place(proposal)
+    return placed
