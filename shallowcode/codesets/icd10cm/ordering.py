@@ -10,8 +10,7 @@ _BIRTH = Patterns("Z38")
 _OBSTETRIC = Patterns("O")
 _POISONS = Patterns("T36-T65")
 _EXTERNAL = Patterns("V00-Y99")
-_NEVER_FIRST = Patterns("B95-B97 R65 R40.21-R40.24 R29.7 V00-Y99 Z16-Z19 Z33.1 Z37 Z3A")
-_SECONDARY = Patterns("Z66-Z68 Z79 Z91.1 Z92 Z99")
+_NEVER_FIRST = Patterns("B95-B97 R65 R40.21-R40.24 R29.7 V00-Y99 Z16-Z19 Z33.1 Z37 Z3A Z66-Z68 Z79 Z91.1 Z92 Z99")
 # A code that a rule gave under one of these names the reason for the encounter: therapy, pain control or aftercare.
 _REASONS = ("I.C.2.e.2", "I.C.6.b.1.a", "I.C.21.c.7")
 
@@ -21,9 +20,9 @@ def in_sequence(codes: Tabular, diagnoses: list[Proposal]) -> list[Proposal]:
         code = proposal.code
         if code in _POISONS and codes.intent(code) in ("5", "6"):  # An adverse effect, or underdosing.
             return False
-        return code not in _NEVER_FIRST and code not in _SECONDARY and not codes.is_manifestation(code)
+        return code not in _NEVER_FIRST and not codes.is_manifestation(code)
 
-    ordered = sorted(diagnoses, key=lambda proposal: proposal.code in _EXTERNAL)
+    ordered = sorted(diagnoses, key=lambda p: (p.code in _EXTERNAL, p.code[0] == "Z" and not may_lead(p)))
     ordered = _causes_first(codes, ordered)
     # From the weakest claim to the first place, to the strongest.
     ordered = _led_by(ordered, may_lead)

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 
 from shallowcode.codesets.icd10cm.tabular import Tabular
 
@@ -26,4 +25,4 @@ def in_phase(codes: Tabular, code: str, phase: str) -> str | None:
     if phases == {"puerperium"}:
         return None
     alike = [other for other in codes.billable_in(code[:3]) if _parts(codes.name(other)) == (condition, {phase})]
-    return max(alike, key=lambda other: len(commonprefix([code, other])), default=None)
+    return max(alike, key=lambda other: list(map(str.__eq__, code, other)), default=None)

@@ -91,10 +91,10 @@ def _add_adverse_effects(claim: Claim, poisons: set[str]) -> None:
     if not any(map(wording.found, ("due to", "from", "causing", "reaction"))) or not (drugs := _named(claim)):
         return
     for effect in claim.chosen(_CONDITIONS):
-        for place in claim.places(effect):
-            reactions = [words for words in wording.near(place, "reaction") if wording.section(words) != "allergies"]
+        for place in (place for place in claim.places(effect) if wording.section(place) != "allergies"):
+            reactions = [words for words in wording.near(place, "reaction") if words.distance(place) <= _TO_DRUG]
             blamed = claim.blamed(place, drugs)
-            blamed += [drug for words in reactions for drug in _beside(claim, words, before=1, after=2) if drug.holds]
+            blamed += [drug for words in reactions for drug in _beside(claim, words, before=1, after=2)]
             for drug in blamed:
                 if (row := _drugs()[drug.meaning]).stem not in poisons and not wording.after(drug, "no reaction", 0):
                     claim.replace(claim.chosen(_OF_NO_DRUG), row.code(_ADVERSE), reason)

@@ -11,7 +11,7 @@ _BURNS = Patterns("T20-T25")
 _CAUSES = Patterns("V00-Y09")
 _SIDE_DIGITS = {"right": "1", "left": "2"}
 # The words of an injury's title that name no site.
-_NO_SITE = {"initial", "subsequent", "encounter", "for", "left", "right", "other", "part", "injury", "body", "foreign"}
+_NO_SITE = {"left", "right", "other", "part", "of", "and", "unspecified", "with", "without", "upper", "lower"}
 
 
 def apply(claim: Claim) -> None:
@@ -30,14 +30,20 @@ def _includes(claim: Claim, worse: str, lesser: str) -> bool:
     """A deeper injury includes a superficial one (S00, S10 and so on), and a burn one of lower degree."""
     if lesser in _BURNS:
         return worse[:4] == lesser[:4] and worse[5:] == lesser[5:] and lesser[4] < worse[4] <= "3"
-    if lesser[0] != "S" or lesser[2] != "0" or worse[:2] != lesser[:2] or worse[2] == "0":
+    if lesser[0] != "S" or lesser[2] != "0" or worse[:2] != lesser[:2] or worse[2] in "09":
         return False
     codes = claim.codes
     if len({codes.side(worse), codes.side(lesser)} - {None}) > 1:
         return False
-    shared = codes.words(worse) & codes.words(lesser) - _NO_SITE
-    in_one_part = parts_named(codes.name(worse)) & parts_named(codes.name(lesser))
-    return bool(shared or in_one_part)
+    return bool(
+        _site_words(codes.name(worse)) & _site_words(codes.name(lesser))
+        or parts_named(codes.name(worse)) & parts_named(codes.name(lesser))
+    )
+
+
+def _site_words(title: str) -> set[str]:
+    """The site stands after a title's first "of", and before its phase of care."""
+    return set(title.partition(",")[0].partition(" of ")[2].split()) - _NO_SITE
 
 
 def _code_as_osteoporotic(claim: Claim, osteoporosis: list[int]) -> None:
@@ -64,6 +70,5 @@ def _add_cause(claim: Claim, injuries: list[Proposal]) -> None:
     if said:
         _, words, injury = min(said, key=lambda found: found[0])
         phase = "A" if injury.code[-1] in "ABC" else "S" if injury.code[-1] == "S" else "D"
-        claim.add(
-            table.rows[words.meaning][0] + phase, Reason("How the injury came about", "I.C.20.a"), [injury], [words]
-        )
+        (cause,) = table.rows[words.meaning]
+        claim.add(cause + phase, Reason("How the injury came about", "I.C.20.a"), [injury], [words])

@@ -5,9 +5,7 @@ from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import Patterns
 from shallowcode.codesets.wording import Mention
 
-_SITES = Patterns(
-    ["M25.5", "M54.2", "M54.4-M54.6", "M54.89", "M54.9", "M79.6", "R07", "R10.1-R10.3", "R10.84", "R10.9"]
-)
+_SITES = Patterns("M25.5 M54.2 M54.4-M54.6 M54.89 M54.9 M79.6 R07 R10.1-R10.3 R10.84 R10.9")
 _CHRONIC, _ANY = Patterns("G89.2 G89.4"), Patterns("G89")
 _OF_NO_SITE = Patterns("R52 G89.29")
 _INJURIES = Patterns("S")
@@ -39,7 +37,7 @@ def _of_a_neoplasm(claim: Claim, pains: list[Mention]) -> list[Mention]:
 
 
 def _add_chronic(claim: Claim, *, is_controlled: bool) -> None:
-    """The site's code does not say that the pain is chronic. A diagnosis that explains the pain has dropped it by now."""
+    """The site's code does not say that the pain is chronic. Pain that a diagnosis explains is gone by now."""
     wording = claim.wording
     for site in claim.chosen(_SITES):
         for place in claim.places(site):

@@ -40,9 +40,8 @@ def _site(claim: Claim, ulcer: Proposal, category: str) -> str | None:
 def _said(claim: Claim, ulcer: Proposal, category: str, axis: str) -> list[tuple[str, Mention]]:
     """In the ulcer's sentence, or in the next one if that names nothing else."""
     wording, table, found = claim.wording, phrase_table("ulcers", 3), list[Mention]()
-    phrases = [
-        each for each in wording.found(None, table.vocabulary) if table.rows[each.meaning][:2] == [category, axis]
-    ]
+    every = wording.found(None, table.vocabulary)
+    phrases = [each for each in every if table.rows[each.meaning][:2] == [category, axis]]
     for place in claim.places(ulcer) if phrases else ():
         first, end = wording.around(place)
         if end < len(wording.document.tokens.start):
