@@ -49,7 +49,9 @@ class Birth:
         if case.setting != "inpatient" and case.kind != "operative" and not wording.found("delivery record"):
             return None
         done = [fact for fact in case.facts if fact.code.startswith(DELIVERIES) and is_done(fact)]
-        said = [*wording.current("liveborn"), *map(wording.place, done)] if wording.found("maternal") or done else []
+        # A tooth is "delivered with forceps" too, so it takes two signs of a birth.
+        liveborn, maternal = wording.current("liveborn"), wording.found("maternal") or self._claim.chosen(_OBSTETRIC)
+        said = [*liveborn, *map(wording.place, done)] if sum(map(bool, (done, liveborn, maternal))) > 1 else []
         return next((words for words in said if wording.section(words) not in _NOT_OF_TODAY), None)
 
     def _first(self, meaning: str) -> float:
@@ -57,9 +59,9 @@ class Birth:
 
     def _counted(self, words: Mention) -> tuple[int, Mention] | None:
         """The whole weeks of "38w2d", "38-week" or "38 2/7 weeks", and all their words."""
-        for first in range(words.first, max(-1, words.first - 3), -1):
+        for first in range(words.first - (words.end - words.first > 1), max(-1, words.first - 3), -1):
             whole = self._wording.document.form(first).partition("w")[0].partition(".")[0]
-            if whole.isdecimal() and int(whole) in _WEEKS and (first < words.first or words.end - first == 1):
+            if whole.isdecimal() and int(whole) in _WEEKS:
                 return int(whole), words._replace(first=first)
         return None
 

@@ -130,7 +130,7 @@ def _add_long_term_use(claim: Claim) -> None:
 
 
 def _is_stopped(claim: Claim, drug: Mention) -> bool:
-    return bool(claim.wording.before(drug, "stop", 2) or claim.wording.after(drug, "stopped", 2))
+    return bool(claim.wording.before(drug, "stop", 2) or claim.wording.after(drug, "stopped", _TO_DRUG))
 
 
 def _is_taken(claim: Claim, drug: Mention) -> bool:
