@@ -46,7 +46,9 @@ def decide(reached: int, section: str | None, procedure: bool) -> Assertion:
     meanings = {meaning for at, meaning in enumerate(MEANINGS) if reached >> at & 1}
     if section in _BY_SECTION:
         meanings.add(_BY_SECTION[section])
-    if procedure and "current" in meanings and _BY_SECTION.get(section or "") != "historical":
+    if "personal" in meanings:
+        meanings.discard("family")
+    if "current" in meanings and not (procedure and _BY_SECTION.get(section or "") == "historical"):
         meanings.discard("historical")
     if procedure and section in ("plan", "instructions") and not meanings:
         meanings.add("planned")

@@ -17,25 +17,41 @@ from shallowcode.records import STATUSES
 from shallowcode.resources import kb_rows
 from shallowcode.text import gaps
 from shallowcode.text.phrases import Matches, Phrases
+from shallowcode.text.roles import roles_of
 from shallowcode.text.sections import Sentences
-from shallowcode.text.tokens import ANY_YEAR, Tokens
-from shallowcode.text.words import BREAK
+from shallowcode.text.tokens import ANY_YEAR, REPLY, Tokens, form_hash
+from shallowcode.text.words import BREAK, analyse
 
-MEANINGS = (*STATUSES, "family", "other", "historical", "current", "masked")
-FORWARD, BACKWARD, BOTH, WITHIN, OPENING, CLOSING = range(6)
+MEANINGS = (*STATUSES, "family", "other", "personal", "historical", "current", "masked", "preventable", "vaccine")
+FORWARD, BACKWARD, BOTH, WITHIN, OPENING, CLOSING, PROPER, PROPER_BEFORE = range(8)
 PASS, STOP, OR = range(3)
 UNLIMITED = 10**6
+# Where a cue may have to stand, as bits. Of a phrase's rules, those for the last place that it has are taken.
+ANYWHERE, AT_START, IN_SERIES, AT_CLOSE, AS_REPLY = 1, 2, 4, 8, 16
 
-_FREE, _CLOSE, _REPLY = range(3)
-_BITS = {name: 1 << at for at, name in enumerate((*MEANINGS, "condition"))}
-# What the second column of an `end` row may name, beside a single meaning or `condition`.
+_DIRECTIONS = ("forward", "backward", "both", "within", "opening", "closing", "proper", "proper before")
+_PLACES = {"-": ANYWHERE, "start": AT_START, "series": IN_SERIES, "close": AT_CLOSE, "reply": AS_REPLY}
+_CLASSES = ("condition", "phrase", "with", "and", "belief", "verb", "denial")
+_BITS = {name: 1 << at for at, name in enumerate((*MEANINGS, *_CLASSES))}
+# A `phrase` end gives way within a list that has an "or". An "or" after another denial is of that one's list.
+PHRASE_END, DENIAL = _BITS["phrase"], _BITS["denial"]
+# What the second column of an `end` row may name, beside one of those.
 _GROUPS = {"all": MEANINGS, "status": STATUSES, "subject": ("family", "other")}
 # A cue with one of these meanings also ends others: a doubt is of today, and so is what follows it.
-_ENDED_BY = {"possible": ("historical",), "hypothetical": ("historical",), "family": ("other",), "other": ("family",)}
+_ALSO_ENDS = {
+    "absent": ("denial",),
+    "possible": ("historical",),
+    "hypothetical": ("historical",),
+    "family": ("other", "personal"),
+    "other": ("family", "personal"),
+    "personal": ("subject",),
+}
+_SHARED_MEANINGS = ("define", "family", "other", "personal")
 _SHARED_ENDS = ("all", "subject", "condition")
-_COLON = ord(":")
-_SEPARATORS = tuple(map(ord, ":-–—?=|"))
-_NEXT_QUESTION_TOKENS = 4
+_COLON, _COMMA, _DOT = map(ord, ":,.")
+_SEPARATORS = tuple(map(ord, ":-–—?=|("))
+_NEXT_QUESTION_TOKENS = 5
+_MOST_DETERMINERS = 4
 
 
 class Rule(NamedTuple):
@@ -53,6 +69,7 @@ class Scopes(NamedTuple):
     meaning: Array
     ends: Array
     ended_by: Array
+    needs: Array
     direction: Array
     words: Array
     tokens: Array
@@ -62,11 +79,16 @@ class Scopes(NamedTuple):
 
 
 class Cues(NamedTuple):
-    """A note's cues in text order: the tokens `first:end`, and the position of the rule."""
+    """A note's cues that have a meaning, in text order: the tokens `first:end`, and the position of the rule.
+
+    By token, `ends` has the bits of what the cues that start there end, and `roles` is as in `roles.py`.
+    """
 
     first: Array
     end: Array
     rule: Array
+    ends: Array
+    roles: Array
 
 
 class CueTable:
@@ -77,11 +99,16 @@ class CueTable:
         order = np.argsort(self._phrases.same, kind="stable")
         self._rule_starts = offsets(np.bincount(self._phrases.same, minlength=len(rules)))
         self.rules = [rules[at] for at in order.tolist()]
-        self.scopes = Scopes(*np.array([_scope(rule.meaning, rule.reach) for rule in self.rules]).T.copy())
+        distinct: dict[tuple[str, str], int] = {}
+        rows = [distinct.setdefault(rule[1:], len(distinct)) for rule in self.rules]
+        self.scopes = Scopes(*np.array([_scope(*pair) for pair in distinct])[rows].T.copy())
 
     def find(self, tokens: Tokens, sentences: Sentences) -> Cues:
         matches = self._phrases.every(tokens)
-        return Cues(*_chosen(matches, self._rule_starts, self.scopes.must, tokens, sentences, self._overlapping))
+        places = _places(matches, tokens, sentences, _determiners())
+        size = len(tokens.gap)
+        *cues, covered, within = _chosen(matches, places, self._rule_starts, self.scopes, size, self._overlapping)
+        return Cues._make((*cues, roles_of(tokens, covered, within)))
 
 
 @cache
@@ -89,63 +116,97 @@ def _reaches() -> dict[str, list[str]]:
     return {name: columns for name, *columns in kb_rows("scopes.tsv")}
 
 
-def _bits(names: Iterable[str]) -> int:
-    return sum({_BITS[meaning] for name in names for meaning in _GROUPS.get(name, (name,))})
-
-
 @cache
+def _determiners() -> Array:
+    rows = (row[2:] for row in kb_rows("cues.tsv") if row[:2] == ["define", "determiner"])
+    return np.array(sorted(form_hash(analyse(word)) for row in rows for word in row))
+
+
+def _bits(names: Iterable[str]) -> int:
+    return sum({_BITS[meaning] for name in names for meaning in _GROUPS.get(name, (name,)) if name != "-"})
+
+
 def _scope(meaning: str, reach: str) -> tuple[int, ...]:
-    if meaning in ("end", "neutral"):
-        return -1, _bits(reach.split()) if meaning == "end" else 0, 0, FORWARD, 0, 0, STOP, 0, _FREE
-    direction, words, tokens, commas, colons, must, ended_by = _reaches()[reach]
+    if meaning == "end" or reach == "none":
+        return -1, _bits(reach.split()) if meaning == "end" else 0, 0, 0, FORWARD, 0, 0, STOP, STOP, ANYWHERE
+    direction, words, tokens, commas, colons, must, ended_by, needs = _reaches()[reach]
+    ends = _bits(("status", "condition") if must in ("close", "reply") else ()) | _bits(_ALSO_ENDS.get(meaning, ()))
+    by_meaning = f"{meaning} phrase" if meaning in STATUSES else meaning
     return (
-        MEANINGS.index(meaning),
-        _bits(_ENDED_BY.get(meaning, ()) if must == "-" else ("all", "condition")),
-        0 if ended_by == "-" else _BITS[meaning if ended_by == "meaning" else ended_by],
-        ("forward", "backward", "both", "within", "opening", "closing").index(direction),
+        -1 if meaning == "neutral" else MEANINGS.index(meaning),
+        ends,
+        0 if meaning == "neutral" else _bits(ended_by.replace("meaning", by_meaning).split()),
+        _bits([needs]),
+        _DIRECTIONS.index(direction),
         *(UNLIMITED if limit == "-" else int(limit) for limit in (words, tokens)),
         ("pass", "stop", "or").index(commas),
-        UNLIMITED if colons == "-" else int(colons),
-        ("-", "close", "reply").index(must),
+        ("pass", "lead").index(colons),
+        _PLACES[must],
     )
 
 
 @kernel
 def _chosen(
-    matches: Matches, rule_starts: Array, must: Array, tokens: Tokens, sentences: Sentences, overlapping: bool
-) -> tuple[Array, Array, Array]:
-    """Of a phrase's rules, those for an answer hold if it stands as one, and else its others."""
+    matches: Matches, places: Array, rule_starts: Array, scopes: Scopes, size: int, overlapping: bool
+) -> tuple[Array, ...]:
+    """Four columns of `Cues`, then which tokens are in a cue, and which stand between a cue's first and last.
+
+    A phrase with no rule for its place is passed over. An end hides no other end, and a `phrase` end hides nothing.
+    """
     found = [0] * 0  # numba needs the type.
-    free = 0
-    for at in range(len(matches.first)):
+    ends, covered, within = np.zeros(size, np.int64), np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+    free = free_for_ends = 0
+    for at in range(len(places)):
         first, end, phrase = matches.first[at], matches.end[at], matches.phrase[at]
-        sentence = np.searchsorted(sentences.first, first, side="right") - 1
-        body, stop = sentences.body[sentence], sentences.end[sentence]
-        if first < max(free, body) or end > stop:
+        rules, hidden = range(rule_starts[phrase], rule_starts[phrase + 1]), first < free
+        place = 0
+        for rule in rules:
+            place = max(place, scopes.must[rule] & places[at])
+        if first < free_for_ends or (hidden and place > ANYWHERE):
             continue
-        before, place = len(found), _place(tokens, first, end, body, stop)
-        for wanted in range(place, -1, -1):
-            for rule in range(rule_starts[phrase], rule_starts[phrase + 1]):
-                if must[rule] == wanted:
-                    found.extend((first, end, rule))
-            if len(found) > before:
-                free = first + 1 if overlapping else end
-                break
+        for rule in rules:
+            only_ends = scopes.meaning[rule] < 0 and scopes.ends[rule] != 0
+            if scopes.must[rule] != place or (hidden and not only_ends):
+                continue
+            ends[first] |= scopes.ends[rule]
+            covered[first:end], within[first + 1 : end - 1] = True, True
+            if not overlapping and scopes.ends[rule] != PHRASE_END:
+                free, free_for_ends = max(free, end), free_for_ends if only_ends else end
+            if scopes.meaning[rule] >= 0:
+                found.extend((first, end, rule))
     rows = np.array(found).reshape(-1, 3)
-    return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy()
+    return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy(), ends, covered, within
 
 
 @kernel
-def _place(tokens: Tokens, first: int, end: int, body: int, stop: int) -> int:
-    """Whether a phrase closes its item ("pneumonia ruled out"), and also follows a separator ("Cough: no")."""
-    if first == body:
-        return _FREE
-    mark, gap = tokens.mark, tokens.gap
-    separated = mark[first] in _SEPARATORS or gap[first] >= gaps.WIDE
-    closes = end == stop or gap[end] >= gaps.CELL or (tokens.kind[end] == BREAK and mark[end] != _COLON)
-    if not closes and mark[first] in _SEPARATORS and end - first > 1:  # "Cough: no  Nausea: yes"
-        closes = (mark[end + 1 : min(stop, end + _NEXT_QUESTION_TOKENS)] == mark[first]).any()
-    return (_REPLY if separated else _CLOSE) if closes else _FREE
+def _places(matches: Matches, tokens: Tokens, sentences: Sentences, determiners: Array) -> Array:
+    """For each match, the bits of its places. One in a heading or across sentences has none."""
+    places, sentence = np.zeros(len(matches.first), np.int64), 0
+    mark, gap, kind, form = tokens.mark, tokens.gap, tokens.kind, tokens.form
+    for at in range(len(places)):
+        first, end = matches.first[at], matches.end[at]
+        while sentences.end[sentence] <= first:
+            sentence += 1
+        body, stop = sentences.body[sentence], sentences.end[sentence]
+        if first < body or end > stop:
+            continue
+        start = first
+        while start > max(body, first - _MOST_DETERMINERS) and gap[start] < gaps.WIDE:
+            if determiners[min(np.searchsorted(determiners, form[start - 1]), len(determiners) - 1)] != form[start - 1]:
+                break
+            start -= 1
+        if start == body:
+            places[at] = ANYWHERE | AT_START | AT_CLOSE * (first > body and end == stop)
+            continue
+        before = mark[start - 1]
+        separated = before in _SEPARATORS or gap[start] >= gaps.WIDE or before == mark[max(0, start - 2)] == _DOT
+        closes = end == stop or gap[end] >= gaps.CELL or (kind[end] == BREAK and mark[end] != _COLON)
+        if not closes and before in _SEPARATORS:  # "Cough: no Nausea: yes"
+            for later in range(end + 1, min(stop - 1, end + _NEXT_QUESTION_TOKENS)):
+                closes |= mark[later] == before and tokens.shape[later + 1] & REPLY > 0
+        places[at] = ANYWHERE | AT_CLOSE * closes | AS_REPLY * (closes and separated)
+        places[at] |= AT_START * (separated or kind[start - 1] == BREAK) | IN_SERIES * (before == _COMMA)
+    return places
 
 
 def _rules(rows: Iterable[list[str]]) -> Iterator[Rule]:
@@ -156,10 +217,8 @@ def _rules(rows: Iterable[list[str]]) -> Iterator[Rule]:
             continue
         for phrase in phrases:
             choices = [classes[part[1:-1]] if part.startswith("{") else [part] for part in phrase.split()]
-            written = [" ".join(words) for words in product(*choices)]
-            if reach == "reply":
-                written += [f"{separator} {words}" for separator in map(chr, _SEPARATORS) for words in written]
-            yield from (Rule(words, meaning, reach) for words in written for meaning in meanings.split("+"))
+            for meaning in meanings.split("+"):
+                yield from [Rule(" ".join(words), meaning, reach) for words in product(*choices)]
 
 
 @cache
@@ -167,7 +226,7 @@ def assertion_cues(*, procedures: bool = False) -> CueTable:
     """Procedures have cues of their own: "the CT was negative" denies no CT."""
     rows = kb_rows("cues.tsv")
     if procedures:
-        shared = (r for r in rows if r[0] in ("define", "family", "other") or (r[0] == "end" and r[1] in _SHARED_ENDS))
+        shared = (row for row in rows if row[0] in _SHARED_MEANINGS or (row[0] == "end" and row[1] in _SHARED_ENDS))
         rows = [*shared, *kb_rows("procedures/cues.tsv")]
     return CueTable(list(_rules(rows)))
 
@@ -178,4 +237,5 @@ def masking_cues(*, procedures: bool = False) -> CueTable:
     phrases = [phrase for row in kb_rows("not_diagnoses.tsv") for phrase in row]
     reach = {(True, False): "before", (False, True): "after", (False, False): "within"}
     rules = [Rule(p.strip("* "), "masked", reach[p.startswith("*"), p.endswith("*")]) for p in phrases]
-    return CueTable([*rules, *_rules(kb_rows("procedures/masks.tsv") if procedures else ())], overlapping=True)
+    rows = kb_rows("procedures/masks.tsv" if procedures else "masks.tsv")
+    return CueTable([*rules, *_rules(rows)], overlapping=True)

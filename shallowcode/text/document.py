@@ -10,6 +10,7 @@ from shallowcode.records import Span
 from shallowcode.text import gaps
 from shallowcode.text.assertion import Assertion, Cue, decide
 from shallowcode.text.cues import MEANINGS, Cues, CueTable, assertion_cues, masking_cues
+from shallowcode.text.forms import read_signs, read_tables
 from shallowcode.text.kinds import kind_of
 from shallowcode.text.lines import with_lines
 from shallowcode.text.passages import Passages, passages_of
@@ -19,7 +20,7 @@ from shallowcode.text.sections import Section, sentences_of
 from shallowcode.text.tokenising import KnownWords, tokens_of
 from shallowcode.text.words import CONTENT
 
-_MASKED = MEANINGS.index("masked")
+_MASKED, _PREVENTABLE, _VACCINE = map(MEANINGS.index, ("masked", "preventable", "vaccine"))
 _BITS = 1 << np.arange(len(MEANINGS))
 
 
@@ -32,7 +33,9 @@ class Document:
     def __init__(self, text: str, known: KnownWords | None = None) -> None:
         self.text = text
         tokens, self.words = tokens_of(text, known)
+        read_tables(text, tokens, self.words)
         self.tokens = with_lines(tokens)
+        read_signs(self.tokens, self.words)
         self.sentences, self.sections = sentences_of(text, self.tokens)
         self._cues: dict[CueTable, Cues] = {}
         self._matches: dict[Phrases, Matches] = {}
@@ -118,8 +121,9 @@ class Document:
         """Whether each mention is only part of a phrase that states no diagnosis, as in "shingles vaccine"."""
         sections = self.sentences.section[self.sentence_of[words[starts[1:] - 1]]]
         vaccines = np.array([section.kind == "immunizations" for section in self.sections])[sections]
-        cues = self._reaching(masking_cues(procedures=procedures), starts, words)
-        return (vaccines & (not procedures)) | (cues[:, _MASKED] >= 0)
+        reached = self._reaching(masking_cues(procedures=procedures), starts, words) >= 0
+        listed = reached[:, _PREVENTABLE] & reached[:, _VACCINE]
+        return (vaccines & (not procedures)) | reached[:, _MASKED] | listed
 
     def _reaching(self, table: CueTable, starts: Array, words: Array) -> Array:
         if table not in self._cues:

@@ -61,11 +61,18 @@ def _spaces_for_breaks(tokens: Tokens) -> Array:
     for at in range(1, len(breaks)):
         if gaps.WIDE <= tokens.gap[at] <= gaps.CELL and not tokens.shape[at] & LOWER:
             unfinished = tokens.mark[at - 1] in _GOING_ON or tokens.shape[at - 1] & LINK
-            answered = tokens.gap[at] == gaps.CELL and tokens.shape[at] & REPLY
+            closes = at + 1 == len(breaks) or tokens.gap[at + 1] >= gaps.WIDE or tokens.mark[at + 1] > 0
+            answered = tokens.shape[at] & REPLY and (tokens.gap[at] == gaps.CELL or closes)
             bullet = tokens.mark[at] in BULLETS and not tokens.shape[min(at + 1, len(breaks) - 1)] & REPLY
             opens = tokens.shape[at] & (UPPER | SHOUTED) or is_numbered(tokens, at)
             breaks[at] = bullet or (opens and not unfinished and not answered and not is_numbered(tokens, at - 2))
     return breaks
+
+
+@kernel
+def ends_line(tokens: Tokens, end: int) -> bool:
+    """Whether a line ends before the token `end`."""
+    return end == len(tokens.gap) or tokens.gap[end] >= gaps.LINE
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from shallowcode.learn.arrays import Array, kernel
 from shallowcode.text import gaps
 from shallowcode.text.headings import PARTS, heading_kind, heading_name, listed_kind
+from shallowcode.text.lines import ends_line
 from shallowcode.text.tokens import CAPITALS, LINK, LOWER, PROSE, REPLY, UPPER, Tokens
 from shallowcode.text.words import CONTENT
 
@@ -78,14 +79,9 @@ def _opening(tokens: Tokens, first: int, body: int, stop: int) -> tuple[int, int
                 after += 1
             return at, after
     fills_line = gap[first] >= gaps.LINE or (gap[first] >= gaps.WIDE and tokens.shape[body] & CAPITALS > 0)
-    if fills_line and _ends_line(tokens, stop) and stop - body <= _HEADING_TOKENS and mark[stop - 1] != _STOP:
+    if fills_line and ends_line(tokens, stop) and stop - body <= _HEADING_TOKENS and mark[stop - 1] != _STOP:
         return stop, stop
     return body, body
-
-
-@kernel
-def _ends_line(tokens: Tokens, end: int) -> bool:
-    return end == len(tokens.gap) or tokens.gap[end] >= gaps.LINE
 
 
 @kernel
@@ -96,7 +92,7 @@ def _style(tokens: Tokens, body: int, end: int, after: int, stop: int) -> int:
         capitals &= tokens.shape[at] & CAPITALS > 0 or tokens.shape[at] & (LOWER | UPPER) == 0
         words, numbers = words + (tokens.kind[at] == CONTENT), numbers + (tokens.number[at] >= 0)
     doubled = body + 1 < stop and tokens.mark[body] in _DECORATIONS and tokens.mark[body + 1] == tokens.mark[body]
-    style = COLON * colon | IN_CAPITALS * capitals | ALONE * (after == stop and _ends_line(tokens, stop))
+    style = COLON * colon | IN_CAPITALS * capitals | ALONE * (after == stop and ends_line(tokens, stop))
     style |= MARKED * doubled | LABEL * (colon and 0 < words <= _LABEL_WORDS and numbers == 0)
     if after < stop:
         style |= ANSWERED * (tokens.shape[after] & REPLY > 0 and stop - after <= 2)

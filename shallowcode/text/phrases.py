@@ -58,7 +58,7 @@ class Phrases:
 @cache
 def _hashes(word: str, stemmed: bool) -> list[int]:
     """Word by word, as tens of thousands of phrases share a few hundred words. "w/" needs the space after it."""
-    return [stable_hash(part.stem) if stemmed else form_hash(part) for part in words_of(f"{word} ")]
+    return [stable_hash(part.stem) if stemmed else form_hash(part, word) for part in words_of(f"{word} ")]
 
 
 @kernel

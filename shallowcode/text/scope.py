@@ -1,22 +1,51 @@
 """Which cues reach a span, after ConText (Harkema et al., 2009). `tests/text` holds the kernel to a plain twin."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel, stable_hash
-from shallowcode.text import gaps
-from shallowcode.text.cues import BACKWARD, BOTH, CLOSING, FORWARD, MEANINGS, OPENING, OR, STOP, WITHIN, Cues, Scopes
+from shallowcode.learn.arrays import Array, kernel
+from shallowcode.text.cues import (
+    AT_CLOSE,
+    BACKWARD,
+    BOTH,
+    CLOSING,
+    DENIAL,
+    FORWARD,
+    MEANINGS,
+    OPENING,
+    OR,
+    PASS,
+    PHRASE_END,
+    PROPER,
+    PROPER_BEFORE,
+    WITHIN,
+    Cues,
+    Scopes,
+)
+from shallowcode.text.roles import AND_WORD, CLOSE, COLON, COMMA, CUE_WORD, DASH, OPEN, OR_WORD, WORD
 from shallowcode.text.sections import Sentences
-from shallowcode.text.tokens import Tokens
-from shallowcode.text.words import CONTENT
+from shallowcode.text.tokens import CAPITALS, INITIAL, LOWER, UPPER, Tokens
 
 # No cue reaches further than this many tokens, so that an endless sentence costs no more than short ones.
 FURTHEST = 120
 # A list's "or" may stand this many tokens after the span.
-_OR_TOKENS = 8
-_OR, _NOR = map(stable_hash, ("or", "nor"))
-_COMMA, _COLON, _OPEN, _CLOSE, _BAR = map(ord, ",:()|")
-_DASHES = tuple(map(ord, "-–—"))
+LIST_TOKENS = 40
+
 _MEANINGS = len(MEANINGS)
+_BLOCKED, _CLEAR, _OPENED = range(3)
+
+
+class _Reach(NamedTuple):
+    """One rule's values of `Scopes`. An answer, which closes its item, may stand after a comma."""
+
+    ended_by: int
+    needs: int
+    words: int
+    tokens: int
+    commas: int
+    colons: int
+    answer: bool
 
 
 @kernel
@@ -26,85 +55,152 @@ def reaching(tokens: Tokens, sentences: Sentences, cues: Cues, scopes: Scopes, s
     The tokens of span `s` are `words[starts[s]:starts[s + 1]]`, in rising order.
     """
     found = np.full((len(starts) - 1, _MEANINGS), -1)
+    roles, ends = cues.roles, cues.ends
     for span in range(len(found)):
         held = words[starts[span] : starts[span + 1]]
         sentence = np.searchsorted(sentences.first, held[-1], side="right") - 1
-        body, end = sentences.body[sentence], sentences.end[sentence]
+        body, stop = sentences.body[sentence], sentences.end[sentence]
         inside = held[np.searchsorted(held, min(body, held[-1])) :]
         lead_first, lead_end = sentences.lead_first[sentence], sentences.lead_end[sentence]
-        for cue in _between(cues, max(lead_first, lead_end - FURTHEST), lead_end):
-            if _may_reach(cues, scopes, cue, held) and _leads(tokens, cues, scopes, cue, lead_end, body, inside[0]):
-                found[span, scopes.meaning[cues.rule[cue]]] = cue
-        for cue in _between(cues, max(body, inside[0] - FURTHEST), min(end, inside[-1] + FURTHEST)):
-            if _may_reach(cues, scopes, cue, held) and _reaches(tokens, cues, scopes, cue, inside, end):
-                meaning = scopes.meaning[cues.rule[cue]]
-                if cues.first[cue] <= inside[-1] or found[span, meaning] < 0:
-                    found[span, meaning] = cue
+        for cue in _between(cues.first, max(lead_first, lead_end - FURTHEST), lead_end):
+            rule, first, end = cues.rule[cue], cues.first[cue], cues.end[cue]
+            if scopes.direction[rule] in (FORWARD, BOTH) and not _holds(held, first, end):
+                reach = _reach(scopes, rule)
+                if scopes.direction[rule] == BOTH or _leads(roles, ends, reach, end, lead_end, body, inside[0], stop):
+                    found[span, scopes.meaning[rule]] = cue
+        for cue in _between(cues.first, max(body, inside[0] - FURTHEST), min(stop, inside[-1] + FURTHEST)):
+            rule, first, end = cues.rule[cue], cues.first[cue], cues.end[cue]
+            direction, meaning = scopes.direction[rule], scopes.meaning[rule]
+            if direction in (WITHIN, OPENING, CLOSING):
+                reached = _encloses(direction, first, end, inside[0], inside[-1] + 1)
+            elif _holds(held, first, end):  # It is part of the name, as in "migraine without aura".
+                reached = False
+            else:
+                reached = _reaches(roles, ends, _reach(scopes, rule), direction, first, end, inside, stop)
+                if reached and direction in (PROPER, PROPER_BEFORE):
+                    reached = _is_proper(tokens.shape, min(end, inside[0]), max(first + 1, inside[-1] + 1))
+            if reached and (first <= inside[-1] or found[span, meaning] < 0):
+                found[span, meaning] = cue
     return found
 
 
 @kernel
-def _between(cues: Cues, first: int, end: int) -> range:
-    return range(np.searchsorted(cues.first, first), np.searchsorted(cues.first, end))
+def _between(firsts: Array, first: int, end: int) -> range:
+    return range(np.searchsorted(firsts, first), np.searchsorted(firsts, end))
 
 
 @kernel
-def _may_reach(cues: Cues, scopes: Scopes, cue: int, words: Array) -> bool:
-    """A cue among a span's own words is part of its name, as in "migraine without aura"."""
-    rule = cues.rule[cue]
-    if scopes.meaning[rule] < 0 or scopes.direction[rule] in (WITHIN, OPENING, CLOSING):
-        return scopes.meaning[rule] >= 0
-    return np.searchsorted(words, cues.first[cue]) == np.searchsorted(words, cues.end[cue])
+def _reach(scopes: Scopes, rule: int) -> _Reach:
+    limits = scopes.words[rule], scopes.tokens[rule], scopes.commas[rule], scopes.colons[rule]
+    return _Reach(scopes.ended_by[rule], scopes.needs[rule], *limits, scopes.must[rule] >= AT_CLOSE)
 
 
 @kernel
-def _reaches(tokens: Tokens, cues: Cues, scopes: Scopes, cue: int, words: Array, sentence_end: int) -> bool:
+def _holds(words: Array, first: int, end: int) -> bool:
+    return np.searchsorted(words, first) < np.searchsorted(words, end)
+
+
+@kernel
+def _encloses(direction: int, first: int, end: int, span_first: int, span_end: int) -> bool:
+    if direction == WITHIN:
+        return first <= span_first and span_end <= end and span_end - span_first < end - first
+    return first == span_first if direction == OPENING else end == span_end
+
+
+@kernel
+def _is_proper(shape: Array, first: int, end: int) -> bool:
+    """Whether the words are written as a name is. Its first is not in capitals, unless it is an initial."""
+    for at in range(first, end):
+        if shape[at] & LOWER or (shape[at] & CAPITALS and not shape[at] & INITIAL and at < end - 1):
+            return False
+    return shape[first] & UPPER > 0 and (shape[first] & INITIAL > 0 or not shape[first] & CAPITALS)
+
+
+@kernel
+def _reaches(
+    roles: Array, ends: Array, reach: _Reach, direction: int, first: int, end: int, words: Array, stop: int
+) -> bool:
     """A cue between a span's words reaches it: "the knee shows no effusion"."""
-    first, end, direction = cues.first[cue], cues.end[cue], scopes.direction[cues.rule[cue]]
     if direction == BOTH:
         return True
-    if direction == WITHIN:
-        return first <= words[0] and words[-1] < end and words[-1] + 1 - words[0] < end - first
-    if direction in (OPENING, CLOSING):
-        return first == words[0] if direction == OPENING else end == words[-1] + 1
-    if direction == BACKWARD:
-        return words[-1] < first and _is_clear(tokens, cues, scopes, cue, words[-1] + 1, first, first)
+    if direction in (BACKWARD, PROPER_BEFORE):
+        return words[-1] < first and _is_clear_backward(roles, ends, reach, words[-1] + 1, first)
     if words[-1] < end:
         return False
-    target = words[np.searchsorted(words, end)]
-    return _is_clear(tokens, cues, scopes, cue, end, target, min(sentence_end, target + _OR_TOKENS))
+    return _forward(roles, ends, reach, end, words[np.searchsorted(words, end)], stop, _CLEAR) != _BLOCKED
 
 
 @kernel
-def _leads(tokens: Tokens, cues: Cues, scopes: Scopes, cue: int, lead_end: int, body: int, target: int) -> bool:
+def _leads(
+    roles: Array, ends: Array, reach: _Reach, end: int, lead_end: int, body: int, target: int, stop: int
+) -> bool:
     """Whether a cue runs to the end of a lead line, and on from a sentence's start to the target."""
-    direction = scopes.direction[cues.rule[cue]]
-    if direction != FORWARD:
-        return direction == BOTH
-    to_the_end = _is_clear(tokens, cues, scopes, cue, cues.end[cue], lead_end, lead_end)
-    return to_the_end and target - body <= FURTHEST and _is_clear(tokens, cues, scopes, cue, body, target, target)
+    state = _forward(roles, ends, reach, end, lead_end, lead_end, _CLEAR)
+    if state == _CLEAR and (reach.colons == PASS or not (roles[end:lead_end] == WORD).any()):
+        state = _OPENED
+    if state != _OPENED or reach.tokens < FURTHEST or target - body > FURTHEST:
+        return False
+    return _forward(roles, ends, reach, body, target, stop, _OPENED) != _BLOCKED
 
 
 @kernel
-def _is_clear(tokens: Tokens, cues: Cues, scopes: Scopes, cue: int, first: int, end: int, list_end: int) -> bool:
-    """Whether nothing among the tokens `first:end` stops a cue. An "or" before `list_end` makes commas a list's."""
-    rule = cues.rule[cue]
-    if end - first > scopes.tokens[rule]:
-        return False
-    for other in _between(cues, first, end):
-        if cues.end[other] <= end and scopes.ends[cues.rule[other]] & scopes.ended_by[rule]:
+def _forward(roles: Array, ends: Array, reach: _Reach, first: int, target: int, stop: int, state: int) -> int:
+    """Whether the tokens `first:target` block a cue. A colon that it passes opens a list, which has no limits."""
+    if target - first > reach.tokens:
+        return _BLOCKED
+    words = depth = seen = 0
+    comma, phrase_end, last_word = -1, -1, CUE_WORD
+    for at in range(first, target):
+        role = roles[at]
+        seen |= ends[at]
+        depth += (role == OPEN) - (role == CLOSE)
+        if ends[at] & reach.ended_by & ~PHRASE_END or depth < 0:  # A cue in brackets stays in them.
+            return _BLOCKED
+        phrase_end = at if ends[at] & reach.ended_by else phrase_end
+        comma = at if role == COMMA else comma
+        words, last_word = words + (role == WORD), role if role in (WORD, CUE_WORD) else last_word
+        if role in (COLON, DASH):
+            leads = reach.colons == PASS or words == 0 or (role == COLON and last_word == CUE_WORD)
+            if not leads or (state == _OPENED and words > 0):
+                return _BLOCKED
+            state, words = _OPENED, 0
+    if reach.needs and not seen & reach.needs:
+        return _BLOCKED
+    limited = state == _CLEAR
+    if phrase_end > comma or (limited and comma < 0 and words > reach.words):
+        return _BLOCKED
+    if phrase_end >= 0 or (limited and comma >= 0 and reach.commas != PASS):
+        listed = (reach.commas in (PASS, OR) or not limited) and _has_or(roles, ends, reach, comma, target, stop)
+        return state if listed else _BLOCKED
+    return state
+
+
+@kernel
+def _has_or(roles: Array, ends: Array, reach: _Reach, comma: int, target: int, stop: int) -> bool:
+    """Whether an "or" follows a comma before another clause or another denial starts."""
+    for at in range(comma, min(stop, target + LIST_TOKENS)):
+        if roles[at] == OR_WORD:
+            return True
+        if at > target and (ends[at] & (reach.ended_by | DENIAL) & ~PHRASE_END or roles[at] in (COLON, DASH)):
             return False
-    words = commas = colons = depth = 0
-    for at in range(first, end):
-        mark = tokens.mark[at]
-        words += tokens.kind[at] == CONTENT and not tokens.expanded[at]
-        commas, colons = commas + (mark == _COMMA), colons + (mark == _COLON)
-        depth += (mark == _OPEN) - (mark == _CLOSE)
-        if mark == _BAR or (mark in _DASHES and at > first and tokens.gap[at : at + 2].min() > gaps.NONE):
-            return False
-    # A cue in brackets stays in them.
-    if colons > scopes.colons[rule] or (depth < 0 and scopes.direction[rule] == FORWARD):
+    return False
+
+
+@kernel
+def _is_clear_backward(roles: Array, ends: Array, reach: _Reach, first: int, cue: int) -> bool:
+    """Whether nothing among the tokens `first:cue` stops a cue. Marks straight before it do not."""
+    if cue - first > reach.tokens:
         return False
-    if commas and scopes.commas[rule] == OR:
-        return bool(((tokens.form[first:list_end] == _OR) | (tokens.form[first:list_end] == _NOR)).any())
-    return words <= scopes.words[rule] and not (commas and scopes.commas[rule] == STOP)
+    words = depth = 0
+    adjacent, joined = True, False
+    for at in range(cue - 1, first - 1, -1):
+        role = roles[at]
+        depth += (role == CLOSE) - (role == OPEN and not adjacent)
+        if ends[at] & reach.ended_by or depth < 0 or (role in (COLON, DASH) and not adjacent):
+            return False
+        passes = reach.commas == PASS or (reach.commas == OR and joined) or (adjacent and reach.answer)
+        if role == COMMA and depth == 0 and not passes:
+            return False
+        words, joined = words + (role == WORD and depth == 0), joined or role in (AND_WORD, OR_WORD)
+        adjacent &= role not in (WORD, COMMA)
+    return words <= reach.words

@@ -142,7 +142,7 @@ class _Reader:
             narrated = kind == "operation" and told and "performed" not in sentence.name
             self._open(sentence, "procedure" if narrated else kind)
             # "Allergies: penicillin" names its fact only together with its heading, and so may unusual words.
-            return kind != "allergies" and heading_kind(sentence.name) is not None
+            return kind not in ("allergies", UNKNOWN) and heading_kind(sentence.name) is not None
         if sentence.name and self._is_unknown_heading(sentence, kind):
             self._open(sentence, UNKNOWN)
             return False

@@ -4,7 +4,7 @@ import numpy as np
 
 from shallowcode.learn.arrays import Array, kernel
 from shallowcode.text import gaps
-from shallowcode.text.lines import BULLETS, is_numbered
+from shallowcode.text.lines import BULLETS, ends_line, is_numbered
 from shallowcode.text.tokens import DOTTED, INITIAL, LOWER, REPLY, SHOUTED, UPPER, Tokens
 
 # The `item` of a sentence that starts with a bullet. A numbered one has its number, and any other 0.
@@ -13,6 +13,7 @@ BULLETED = -1
 _STOP, _QUESTION, _COLON, _COMMA, _HASH, _STAR, _BRACKET = map(ord, ".?:,#*)")
 _ENDS = tuple(map(ord, ".!?"))
 _CLOSERS = tuple(map(ord, "\"'”’)]"))
+_MOST_CLOSERS = 4
 _BEFORE_DOUBT = tuple(map(ord, ",:;(-.•"))
 
 
@@ -76,8 +77,7 @@ def _goes_on_list(tokens: Tokens, at: int, next_number: int) -> bool:
 def _answers_label(tokens: Tokens, at: int) -> bool:
     """Whether a line is just the answer to the one before: "TRANSFUSIONS:", then "None"."""
     after = at + 1 + (at + 1 < len(tokens.gap) and tokens.mark[at + 1] == _STOP)
-    alone = after == len(tokens.gap) or tokens.gap[after] >= gaps.LINE
-    return tokens.mark[at - 1] in (_COLON, _QUESTION) and tokens.shape[at] & REPLY > 0 and alone
+    return tokens.mark[at - 1] in (_COLON, _QUESTION) and tokens.shape[at] & REPLY > 0 and ends_line(tokens, after)
 
 
 @kernel
@@ -88,11 +88,13 @@ def _ends_sentence(tokens: Tokens, body: int, at: int) -> bool:
     """
     mark, gap, shape = tokens.mark, tokens.gap, tokens.shape
     last = at - 1
-    while last > body and mark[last] in _CLOSERS and gap[last] == gaps.NONE:
+    while last > max(body, at - _MOST_CLOSERS) and mark[last] in _CLOSERS and gap[last] == gaps.NONE:
         last -= 1
     if mark[last] not in _ENDS or last == body:
         return False
     word = last - 1
+    if mark[word] == mark[last] == _STOP and shape[at] & REPLY and ends_line(tokens, at + 1):  # "Gout .... no"
+        return False
     if gap[at] == gaps.NONE:  # "No fever.Cough is better."
         glued = mark[at - 1] == _STOP and shape[word] & LOWER and shape[at] & UPPER
         return bool(glued and not (shape[word] | shape[at]) & (INITIAL | DOTTED))

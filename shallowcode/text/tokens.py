@@ -33,6 +33,8 @@ _PROSE = frozenset(("he", "she", "we", "they", "you", "patient", "was", "were", 
 _WORDY_LETTERS = 7
 ANY_YEAR = "1900"
 _ALIKE = {"’": "'"} | {str(year): ANY_YEAR for year in range(1900, 2100)}
+# "Returns for" tells what happened, and "return for" what to do.
+_NO_PLURALS = frozenset(("returns", "calls", "leads", "rules", "excludes"))
 _ROW = struct.Struct("6q")
 
 
@@ -67,13 +69,16 @@ class Spelling(NamedTuple):
     row: bytes
 
 
-def form_hash(word: Word) -> int:
+def form_hash(word: Word, written: str = "") -> int:
     """Every year has the same one, so that one cue serves them all."""
-    return stable_hash(_ALIKE.get(word.form, word.form))
+    return stable_hash(written.lower() if written.lower() in _NO_PLURALS else _ALIKE.get(word.form, word.form))
 
 
 def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
-    shape |= DOTTED * (written.lower() in _DOTTED) | LINK * (word.form in _LINKS) | REPLY * (word.form in _REPLIES)
+    # "Mr." is a title, and "MR." may be a valve's leak at the end of a sentence.
+    dotted = written.lower() in _DOTTED and (shape & SHOUTED > 0 or not written.isupper())
+    shape |= DOTTED * (dotted or written == "Ms")
+    shape |= LINK * (word.form in _LINKS) | REPLY * (word.form in _REPLIES)
     shape |= AMBIGUOUS * is_ambiguous(word) | PROSE * (word.form in _PROSE)
     if written[0].isalpha():
         shape |= 0 if shape & SHOUTED else LOWER if written[0].islower() else UPPER
@@ -81,7 +86,7 @@ def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
         shape |= WORDY * (len(written) >= _WORDY_LETTERS or (word.kind == STOP and len(written) > 1))
     mark = ord(written) if word.kind in (JOINER, BREAK) and len(written) == 1 else 0
     number = int(written) if written.isdecimal() and len(written) < 10 else -1
-    return Spelling(word, _ROW.pack(word.kind, form_hash(word), stable_hash(word.stem), mark, number, shape))
+    return Spelling(word, _ROW.pack(word.kind, form_hash(word, written), stable_hash(word.stem), mark, number, shape))
 
 
 @lru_cache(maxsize=50_000)

@@ -1,0 +1,66 @@
+"""Negation, time and subject on the NegEx test kit's sentences, for the phrases that get a fact."""
+
+import csv
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import shallowcode
+from benchmarks.data import parser_for, percent, print_header, print_row
+
+
+class Labelled(NamedTuple):
+    """A sentence in which the kit has put one phrase in capitals."""
+
+    phrase: str
+    sentence: str
+    negation: str
+    time: str
+    experiencer: str
+
+
+MEASURES: dict[str, tuple[Callable[[Labelled], bool], Callable[[shallowcode.Fact], bool]]] = {
+    "Negated": (lambda row: row.negation == "Negated", lambda fact: fact.status == "absent"),
+    "Historical": (lambda row: row.time == "Historical", lambda fact: fact.historical),
+    "Hypothetical": (lambda row: row.time == "Not particular", lambda fact: fact.status == "hypothetical"),
+    "Another person's": (lambda row: row.experiencer != "Patient", lambda fact: fact.subject != "patient"),
+}
+
+
+def read_kit(folder: Path) -> list[Labelled]:
+    with (folder / "rsAnnotations-1-120-random.txt").open(encoding="latin-1", newline="") as file:
+        return [Labelled(*row[1:6]) for row in list(csv.reader(file, delimiter="\t"))[1:]]
+
+
+def restored(row: Labelled) -> tuple[str, int, int] | None:
+    """The sentence with the phrase as it was written, and the phrase's offsets. Its capitals would give it away."""
+    sentence, phrase = " ".join(row.sentence.split()), " ".join(row.phrase.split())
+    start = sentence.find(phrase.upper())
+    return (
+        (sentence[:start] + phrase + sentence[start + len(phrase) :], start, start + len(phrase))
+        if start >= 0
+        else None
+    )
+
+
+def judged(rows: list[Labelled], coder: shallowcode.Coder) -> list[tuple[Labelled, shallowcode.Fact]]:
+    """Each phrase that a fact touches, with the fact that covers most of it."""
+    placed = [(row, *place) for row in rows if (place := restored(row))]
+    pairs = []
+    for (row, _, start, end), coded in zip(placed, coder.pipe([text for _, text, _, _ in placed]), strict=True):
+        shared = [sum(max(0, min(b, end) - max(a, start)) for a, b in fact.spans) for fact in coded.facts]
+        if any(shared):
+            pairs.append((row, coded.facts[shared.index(max(shared))]))
+    return pairs
+
+
+if __name__ == "__main__":
+    kit = read_kit(parser_for(__doc__).parse_args().data.negex)
+    found = judged(kit, shallowcode.load())
+    print(f"{len(found):,} of {len(kit):,} phrases get a fact.")
+    print_header("Label", "Phrases", "Precision", "Recall", "F1")
+    for name, (labelled, given) in MEASURES.items():
+        wanted, made = sum(labelled(row) for row, _ in found), sum(given(fact) for _, fact in found)
+        right = sum(labelled(row) and given(fact) for row, fact in found)
+        scores = right / max(1, made), right / max(1, wanted), 2 * right / max(1, made + wanted)
+        print_row(name, wanted, *map(percent, scores))
