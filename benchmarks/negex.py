@@ -36,11 +36,8 @@ def restored(row: Labelled) -> tuple[str, int, int] | None:
     """The sentence with the phrase as it was written, and the phrase's offsets. Its capitals would give it away."""
     sentence, phrase = " ".join(row.sentence.split()), " ".join(row.phrase.split())
     start = sentence.find(phrase.upper())
-    return (
-        (sentence[:start] + phrase + sentence[start + len(phrase) :], start, start + len(phrase))
-        if start >= 0
-        else None
-    )
+    end = start + len(phrase)
+    return (sentence[:start] + phrase + sentence[end:], start, end) if start >= 0 else None
 
 
 def judged(rows: list[Labelled], coder: shallowcode.Coder) -> list[tuple[Labelled, shallowcode.Fact]]:

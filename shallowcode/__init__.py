@@ -61,7 +61,7 @@ __all__ = [
 
 # These are imported on first use, since LightGBM and numba take seconds that `--help` should not wait for.
 _MODULES = {
-    "Coder": "model.coder",
+    "Coder": "coder.coder",
     "add_to_review": "api.reviewing",
     "audit": "api.auditing",
     "build_model": "api.building",
