@@ -23,7 +23,7 @@ _REACH = 5
 _REPEATED = 1000
 LEAD_IN, BEFORE, MATCHED, BETWEEN, AFTER = range(5)
 # By place, the score at which a token is held. The alignment stands unless the classifier is fairly sure.
-_LEAST = np.array([0.3, 0.5, 0.15, 0.6, 0.5])
+_LEAST = np.array([0.15, 0.5, 0.15, 0.6, 0.5])
 
 
 class Surroundings(NamedTuple):
@@ -99,6 +99,8 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
         "near_in_code": _near_in_code(candidates, around, usage),
         "echoed": _echoed(candidates, row, token),
         "shared_words": np.bincount(row, others * matched, len(candidates))[row],
+        "crossing": _crossing(candidates, row, token),
+        "in_label": token < candidates.token_bounds[0][row] + candidates.batch.passages.label_tokens[candidates.clusters.passage[row]],
         "likeness": likeness,
         "best_likeness": highest(row, likeness, len(candidates))[row],
         "idf": candidates.token_idf[token],
@@ -136,6 +138,15 @@ def _agreement(candidates: Candidates, row: Array, token: Array) -> Array:
     position = candidates.batch.position[token].clip(min=0)
     held = np.bincount(at, members.mask[member] >> position[at] & 1, len(row)) / np.diff(members.starts)[row]
     return np.where(candidates.batch.tokens.kind[token] == CONTENT, held, np.nan)
+
+
+def _crossing(candidates: Candidates, row: Array, token: Array) -> Array:
+    clusters = candidates.clusters
+    starts = np.searchsorted(clusters.passage, np.arange(len(candidates.batch.note) + 1))
+    at, other = ranges(starts[clusters.passage[row]], starts[clusters.passage[row] + 1])
+    mine, theirs = clusters.mask[row[at]], clusters.mask[other]
+    ok = candidates.is_matched(other, token[at]) & (mine & theirs != 0) & (mine & ~theirs != 0)
+    return highest(at, clusters.inclusion[other] * ok, len(row))
 
 
 def _near_in_code(candidates: Candidates, around: Surroundings, usage: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from shallowcode.facts.candidates import Candidates, value_at
 from shallowcode.facts.families import only
-from shallowcode.facts.retrieval.batch import LINKS
+from shallowcode.facts.lists import gap_features, item_features
 from shallowcode.facts.similarity import similarity_features
 from shallowcode.learn.arrays import Array, highest, mix, ranges, sums
 from shallowcode.learn.table import Keys, Table
@@ -21,12 +21,13 @@ _TOKENS_BEFORE, _TOKENS_AFTER = 6, 4
 
 def match_features(candidates: Candidates, families: Collection[str]) -> Table:
     row, token = _gap(candidates)
-    lists, skipped = _lists(candidates, row, token)
+    lists, skipped = gap_features(candidates, row, token)
     gap = row[~skipped], token[~skipped]
     table = (
         similarity_features(candidates, families)
         | _alignment(candidates, *gap)
         | lists
+        | item_features(candidates)
         | _lexical(candidates, *gap)
         | _context(candidates)
         | _wider_context(candidates)
@@ -84,41 +85,6 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
         "alignment.cluster_size": clusters.size,
     }
     return Table(size, columns)
-
-
-def _lists(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Table, Array]:
-    """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip".
-
-    Also the gap tokens that are, with more than a comma to show it. The other features skip them,
-    and so see such a mention as if in one piece.
-    """
-    tokens, size = candidates.batch.tokens, len(candidates)
-    telling = (tokens.kind[gap_token] != STOP) | (tokens.link[gap_token] > 0)
-    opens = (np.diff(gap_token, prepend=-2) != 1) | (np.diff(gap_row, prepend=-1) != 0)
-    row, token, run = gap_row[telling], gap_token[telling], np.cumsum(opens)
-    runs, first, gap = np.unique(run[telling], return_index=True, return_inverse=True)
-    last = np.append(first[1:], len(gap))[: len(first)] - 1
-    link, owner = tokens.link[token], row[first]
-    words = np.bincount(gap, tokens.kind[token] == CONTENT, len(first))
-    breaks = np.bincount(gap, (tokens.kind[token] == BREAK) & (link == 0), len(first))
-    strongest = highest(gap, link, len(first))
-    listed = (words > 0) & (breaks == 0) & ((link[first] > 0) | (link[last] > 0))
-    columns = {
-        "alignment.link_after": highest(owner, link[first] * (words > 0), size),
-        "alignment.link_before": highest(owner, link[last] * (words > 0), size),
-        "alignment.links": np.bincount(row, link > 0, size),
-        "alignment.listed": highest(owner, listed * strongest, size),
-        "alignment.unlisted_words": np.bincount(owner, words * ~listed, size),
-        "alignment.unlisted_breaks": np.bincount(row, (tokens.kind[token] == BREAK) & ~listed[gap], size),
-        "alignment.item_words": highest(owner, words / np.bincount(gap, link > 0, len(first)).clip(min=1), size),
-    }
-    shape = sums(
-        owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size
-    )
-    short = words <= 2 * np.bincount(gap, link > 0, len(first))
-    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(
-        run, runs[listed & short & (strongest > LINKS[","])]
-    )
 
 
 def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:

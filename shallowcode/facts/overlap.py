@@ -111,6 +111,7 @@ def overlap_features(
     columns["overlap.own_words_with_parts"] = _words_left(candidates, rivals, beyond)[rows]
     parts = (rivals.overlap != SUBSUMED) & (rivals.overlap != EQUAL) & (whole & unbroken & (scores > _SURE))[other]
     columns["overlap.words_beyond_parts"] = _words_left(candidates, rivals, parts)[rows]
+    columns["overlap.gap_beyond_rivals"] = _gap_left(candidates, rivals, scores[other] > _SURE)[rows]
     return rows, only(table | Table(size, keys=_conjunctions(candidates, rivals, one)), families)
 
 
@@ -128,6 +129,15 @@ def _words_left(candidates: Candidates, rivals: Rivals, pairs: Array) -> Array:
     taken = np.zeros_like(masks)
     np.bitwise_or.at(taken, rivals.one[pairs], masks[rivals.other[pairs]])
     return np.bitwise_count(masks & ~taken)
+
+
+def _gap_left(candidates: Candidates, rivals: Rivals, pairs: Array) -> Array:
+    """How many words in a cluster's gaps none of its rivals in these pairs holds; NaN if it has no gap."""
+    masks = candidates.clusters.mask
+    first, last = bit_ends(masks)
+    gaps, taken = ((1 << last) - (1 << first)) & ~masks, np.zeros_like(masks)
+    np.bitwise_or.at(taken, rivals.one[pairs], masks[rivals.other[pairs]])
+    return np.where(gaps, np.bitwise_count(gaps & ~taken), np.nan)
 
 
 def _conjunctions(candidates: Candidates, rivals: Rivals, row: Array) -> dict[str, Keys]:

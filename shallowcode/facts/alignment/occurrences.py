@@ -15,6 +15,7 @@ from shallowcode.learn.arrays import Array, count_bits, first_bit, last_bit, lig
 MEMBERS = 3
 
 _STAND_IN_REACH = 2
+_REPETITION_REACH = 5
 _EXACT, _STAND_IN = range(2)
 # A passage has fewer words than this, so also a description's alignments and a code's clusters are fewer.
 _POSITIONS = 64
@@ -96,7 +97,7 @@ def _find_all(
             description = retrieved.description[row]
             terms = descriptions.term[descriptions.starts[description] : descriptions.starts[description + 1]]
             for at in range(_align_repeatedly(terms, space)):
-                mask = space.masks[at]
+                mask = _without_label(space.masks[at], passage, content, words)
                 share = count_bits(mask) / len(terms)
                 score = retrieved.inclusion[row] * share * alignment_score(mask, content.starts[passage], words)
                 _insert(score, row, mask, space.alignments, count)
@@ -179,6 +180,22 @@ def _nearest(choices: int, mask: int) -> int:
         if near:
             return near & -near
     return 0
+
+
+@light_kernel
+def _without_label(mask: int, passage: int, content: Content, words: Words) -> int:
+    """Trade a word of the label for its repetition at the end of a list: "EARS: cupped, prominent ears"."""
+    base, label_words = content.starts[passage], content.label_words[passage]
+    if first_bit(mask) >= label_words or last_bit(mask) < label_words:
+        return mask
+    last = base + last_bit(mask)
+    for word in range(last + 1, min(last + 1 + _REPETITION_REACH, content.starts[passage + 1])):
+        if words.breaks_before[word] - words.breaks_before[word - 1] > words.linked[word]:
+            break
+        for position in range(label_words):
+            if mask >> position & 1 and content.term[base + position] == content.term[word] >= 0:
+                return mask & ~(1 << position) | 1 << (word - base)
+    return mask
 
 
 @light_kernel

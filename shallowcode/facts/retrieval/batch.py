@@ -53,6 +53,7 @@ class Content(NamedTuple):
 
     `stand_in` and `worth` are (words, `STAND_INS`) arrays: the other terms that a word may match, padded with -1.
     `linked` says whether a list's "and" or comma stands between a word and the one before it.
+    `label_words` is by passage: how many of its first words are a label, as in "EARS: small".
     """
 
     starts: Array
@@ -61,6 +62,7 @@ class Content(NamedTuple):
     stand_in: Array
     worth: Array
     linked: Array
+    label_words: Array
 
 
 class Piece(NamedTuple):
@@ -152,7 +154,9 @@ class Encoder:
         token = np.flatnonzero(kind == CONTENT)
         stand_in, percent = (np.ascontiguousarray(table[row[token], _WORD_COLUMNS + at :: 2]) for at in (0, 1))
         linked = np.diff(np.cumsum(link > 0)[token], prepend=0) > 0
-        content = Content(np.searchsorted(token, token_starts), token, term[token], stand_in, percent / 100, linked)
+        starts = np.searchsorted(token, token_starts)
+        label_words = np.searchsorted(token, token_starts[:-1] + passages.label_tokens) - starts[:-1]
+        content = Content(starts, token, term[token], stand_in, percent / 100, linked, label_words)
         section = np.array([_hash(name) for piece in pieces for name in _labels_or_sections(piece)], np.int64)
         stems = letters_of([word.stem for word in words])
         return Batch(documents, passages, note, token_starts, section, tokens, content, stems)

@@ -100,4 +100,12 @@ def list_queries(content: Content) -> Queries:
     second = np.minimum(first + 1, np.arange(len(item)))
     rows = [np.stack([item, item[shared] - 3, item[shared] - 2], axis=1) for shared in (first, second)]
     rows.append(np.stack([item - 1, item[last] + 1, item[last] + 2], axis=1))
-    return _queries(content, np.stack(rows, axis=1).reshape(-1, WIDTH))
+    words = np.concatenate([np.stack(rows, axis=1).reshape(-1, WIDTH), _with_label(content, passage)])
+    return _queries(content, words[np.argsort(passage[words[:, 0]], kind="stable")])
+
+
+def _with_label(content: Content, passage: Array) -> Array:
+    """A label of one word heads a list of findings, so each later word is searched with it: "ears (small,) cupped"."""
+    label = content.starts[passage]
+    word = np.flatnonzero((content.label_words[passage] == 1) & (np.arange(len(passage)) - label >= WIDTH))
+    return np.stack([word, label[word], label[word]], axis=1)
