@@ -101,8 +101,9 @@ class Laterality:
     def _sides(self) -> list[Mention]:
         """In text order. "Left and right" hides its two sides."""
         sides: list[Mention] = []
-        for side in self._wording.found(None):
-            if side.meaning in _SIDES and (not sides or side.first >= sides[-1].end) and not self._is_unit(side):
+        found = (side for meaning in _SIDES for side in self._wording.found(meaning))
+        for side in sorted(found, key=lambda side: (side.first, -side.end)):
+            if (not sides or side.first >= sides[-1].end) and not self._is_unit(side):
                 sides.append(side)
         return sides
 

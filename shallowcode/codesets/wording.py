@@ -11,7 +11,6 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
-from shallowcode.learn.arrays import offsets
 from shallowcode.records import Evidence, Fact
 from shallowcode.resources import kb_rows
 from shallowcode.text import gaps
@@ -84,20 +83,25 @@ class Vocabulary:
 
 
 @cache
-def _general() -> Vocabulary:
-    return Vocabulary((meaning, phrases) for meaning, *phrases in kb_rows("guidelines/wording.tsv"))
+def _general() -> dict[str | None, Vocabulary]:
+    """The vocabulary that has each meaning."""
+    found: dict[str | None, Vocabulary] = {}
+    for table in ("wording", "common_wording"):
+        rows = [(meaning, phrases) for meaning, *phrases in kb_rows(f"guidelines/{table}.tsv")]
+        found |= dict.fromkeys((meaning for meaning, _ in rows), Vocabulary(rows))
+    return found
 
 
 class Wording:
-    """What one note says. Without a vocabulary, meanings are those of `kb/guidelines/wording.tsv`."""
+    """What one note says. Without a vocabulary, meanings are those of the wording tables in `kb/guidelines/`."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self._found: dict[Vocabulary, dict[str | None, list[Mention]]] = {}
 
     def found(self, meaning: str | None, vocabulary: Vocabulary | None = None) -> Sequence[Mention]:
-        """In text order, whatever their assertion. The meaning None stands for all."""
-        vocabulary = vocabulary or _general()
+        """In text order, whatever their assertion. The meaning None stands for all of a vocabulary."""
+        vocabulary = vocabulary or _general()[meaning]
         if vocabulary not in self._found:
             self._found[vocabulary] = self._search(vocabulary)
         return self._found[vocabulary].get(meaning, ())
@@ -187,7 +191,8 @@ class Wording:
         if not places:
             return []
         words = np.array([token for first, end in places for token in range(first, end)])
-        return self.document.assertions(offsets(end - first for first, end in places), words, procedures=procedures)
+        starts = np.cumsum([0, *(end - first for first, end in places)])
+        return self.document.assertions(starts, words, procedures=procedures)
 
 
 _WORDINGS: WeakKeyDictionary[Document, Wording] = WeakKeyDictionary()

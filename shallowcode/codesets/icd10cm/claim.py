@@ -70,16 +70,15 @@ class Claim:
 
     def causes(self, effect: Mention, links: Sequence[str] = ("due to", "from")) -> list[tuple[int, int]]:
         """The tokens that its sentence gives as the cause of something: "due to X", "X-induced"."""
-        wording, (first, end) = self.wording, self.wording.around(effect)
-        found = []
+        wording, found = self.wording, []
         for link in (link for meaning in links for link in wording.after(effect, meaning, _TO_LINK)):
             if not self.facts_within(effect.end, link.first):
-                last = min(end, link.end + _CAUSE_AFTER)
+                last = min(wording.around(effect)[1], link.end + _CAUSE_AFTER)
                 stops = within(wording.found("no cause"), link.end, last)
                 found.append((link.end, stops[0].first if stops else last))
         for link in wording.near(effect, "causing"):
             if link.first < effect.end and effect.first - link.end <= _CAUSE_BEFORE:
-                found.append((max(first, link.first - _CAUSE_BEFORE), link.first))
+                found.append((max(wording.around(effect)[0], link.first - _CAUSE_BEFORE), link.first))
         return found
 
     def blamed(self, effect: Mention, mentions: Sequence[Mention]) -> list[Mention]:

@@ -142,6 +142,12 @@ def _words_by(claim: Claim, proposal: Proposal, where: str, phrases: Sequence[Me
     return [phrase for place in places for phrase in within(phrases, *claim.wording.around(place)) if phrase.holds]
 
 
+def _is_only_listed(claim: Claim, diagnosis: Proposal) -> bool:
+    """The reflux of a past medical history does not explain today's chest pain."""
+    sections = {claim.wording.section(place) for place in claim.places(diagnosis)}
+    return bool(sections) and sections <= {"history", "surgeries"}
+
+
 def drop_covered(claim: Claim) -> None:
     """A diagnosis covers its routine symptoms, its own unspecified code, and a history of itself."""
     chosen, codes = sorted(claim.chosen(), key=lambda proposal: -proposal.score), claim.codes
@@ -150,7 +156,7 @@ def drop_covered(claim: Claim) -> None:
         for other in chosen if symptom_of or vague or code[0] == "Z" else ():
             if other.code == code or other.code not in claim.proposals:
                 continue
-            if symptom_of and other.code in symptom_of:
+            if symptom_of and other.code in symptom_of and not _is_only_listed(claim, other):
                 kind, message, guideline = "symptom", f"Explains {code}, which is not coded apart", "I.B.5"
             elif vague and codes.refines(other.code, code):
                 kind, message, guideline = "specificity", f"Says more than {code}", "I.B.2"

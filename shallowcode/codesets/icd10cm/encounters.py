@@ -11,6 +11,8 @@ from shallowcode.terminology.icd10cm import SYSTEM
 # These hold whatever the treatment. The first that the note states wins.
 _OUTCOMES = ("nonunion", "malunion", "delayed healing", "sequela")
 _NEAR_AN_INJURY = (*_OUTCOMES, "subsequent", "recovering", "fresh")
+# "Open" stands within this many tokens of its fracture: "open, comminuted left tibial fracture".
+_TO_OPEN = 4
 _NOT_OF_TODAY = ("history", "surgeries", "family", "instructions")
 
 
@@ -35,6 +37,22 @@ class Encounters:
             return None
         later = said & {"recovering", "subsequent"} or self._recovers_elsewhere(code)
         return "subsequent" if later else None
+
+    def opened(self, code: str) -> str:
+        """A fracture is closed unless the note calls one of its category open."""
+        wanted = self._open.get(code[:3], "") if code[0] == "S" and code[-1] in "AB" else ""
+        choices = (code[:-1] + character for character in wanted)
+        return next((own for own in choices if self._codes.has(own) and "open fracture" in self._codes.name(own)), code)
+
+    @cached_property
+    def _open(self) -> dict[str, str]:
+        """By category, the 7th characters of an open fracture, best first."""
+        wording, found = self._wording, dict[str, str]()
+        for code, places in self._injuries.items() if wording.found("open") else ():
+            for place in places if "fracture" in self._codes.name(code).lower() else ():
+                if any(words.distance(place) <= _TO_OPEN for words in wording.near(place, "open")):
+                    found[code[:3]] = max(found.get(code[:3], ""), "CB" if wording.near(place, "gustilo 3") else "B")
+        return found
 
     @cached_property
     def _injuries(self) -> dict[str, list[Mention]]:
@@ -65,7 +83,7 @@ class Encounters:
     @cached_property
     def _is_treated(self) -> bool:
         """Whether the note gives or arranges active treatment."""
-        if self._case.kind == "operative" and not self._wording.found("recovering"):
+        if self._case.kind == "operative":
             return True
         return any(
             phrase.assertion.is_current and self._wording.section(phrase) not in _NOT_OF_TODAY

@@ -101,6 +101,9 @@ class Mentions:
             if instead != code:
                 flags.append(_flag("uncertain", f"{code} is coded only when confirmed", guideline, code))
                 code = self._codes.nearest(instead) or code
+        if (opened := self._encounters.opened(code)) != code and not self._wording.says(fact, "closed"):
+            flags.append(_flag("seventh_character", "The note calls the fracture open", "I.C.19.c", code))
+            code = opened
         if (phase := self._encounters.phase(code)) and (later := self._codes.encounter(code, phase)):
             flags.append(_flag("seventh_character", f"The note speaks of later care: {phase}", "I.C.19.a", code))
             code = later

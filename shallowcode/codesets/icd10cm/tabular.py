@@ -14,6 +14,8 @@ from shallowcode.terminology.stored import sides_of
 
 _SEVENTH = len("S00.00X")
 _MANIFESTATION = re.compile(r"in (?:other )?(?:\w+ )?(?:diseases?|disorders?|conditions?) classified elsewhere")
+# These repeat the words of other categories, and are coded beside them: metastases, sequelae and injuries.
+_APART = Patterns("C77-C79 I69 S")
 _LATER_WHEN_OPEN = {"B": "EHMQ", "C": "FJNR"}
 
 
@@ -40,7 +42,7 @@ class Tabular:
         self._category, self._concept = cache(self._codes_in), cache(self._read)
         self.notes, self.billable, self.sides = cache(self._notes), cache(self._billable), cache(self._sides_of)
         self.is_vague, self.is_first_encounter = cache(self._is_vague), cache(self._is_first_encounter)
-        self.words = cache(lambda code: frozenset(essential_words(self._concept(code).name)))
+        self._words = cache(lambda code: frozenset(essential_words(self._concept(code).name)))
 
     def _codes_in(self, category: str) -> dict[str, int]:
         return self._terminology.starting(SYSTEM, category)
@@ -119,12 +121,14 @@ class Tabular:
         """Whether a code says all that an unspecified one does, and more."""
         if code == vague or code[0] != vague[0] or code[_SEVENTH:] != vague[_SEVENTH:]:
             return False
-        if self.words(vague) < self.words(code):
+        if self._words(vague) < self._words(code):
             # "Hypertensive heart disease with heart failure" still wants a code for the heart failure.
-            return code[:3] == vague[:3] or "with" not in self.words(code)
-        residual = self._concept(vague).name.lower().endswith(", unspecified") and vague[0] != "R"
+            return code[:3] == vague[:3] or ("with" not in self._words(code) and code not in _APART)
+        residual = self.name(vague).lower().endswith(", unspecified") and vague[0] != "R" and vague[-1] in "09"
         return (
-            residual and code.startswith(self._concept(vague).parents[:1]) and not self.words(vague) > self.words(code)
+            residual
+            and code.startswith(self._concept(vague).parents[:1])
+            and not self._words(vague) > self._words(code)
         )
 
     def _notes(self, code: str) -> tuple[Patterns, Patterns]:

@@ -88,12 +88,10 @@ def _code_poisonings(claim: Claim) -> set[str]:
 
 def _add_adverse_effects(claim: Claim, poisons: set[str]) -> None:
     wording, reason = claim.wording, Reason("An adverse effect of this drug", "I.C.19.e.5.a")
-    if not any(map(wording.found, ("due to", "from", "causing", "reaction"))) or not (drugs := _named(claim)):
-        return
     for effect in claim.chosen(_CONDITIONS):
         for place in (place for place in claim.places(effect) if wording.section(place) != "allergies"):
             reactions = [words for words in wording.near(place, "reaction") if words.distance(place) <= _TO_DRUG]
-            blamed = claim.blamed(place, drugs)
+            blamed = claim.blamed(place, _named(claim)) if claim.causes(place) else []
             blamed += [drug for words in reactions for drug in _beside(claim, words, before=1, after=2)]
             for drug in blamed:
                 if (row := _drugs()[drug.meaning]).stem not in poisons and not wording.after(drug, "no reaction", 0):
@@ -124,9 +122,13 @@ def _add_long_term_use(claim: Claim) -> None:
         row = _drugs()[drug.meaning]
         if row.long_term in added or wording.document.form(drug.first) in stopped or not _is_taken(claim, drug):
             continue
-        if (treated := claim.chosen(row.treats)) or wording.before(drug, "long term", 2):
+        if (treated := claim.chosen(row.treats)) or _is_called_long_term(claim, drug):
             claim.add(row.long_term, reason, treated, [drug])
             added.add(row.long_term)
+
+
+def _is_called_long_term(claim: Claim, drug: Mention) -> bool:
+    return any(words.first < drug.first <= words.end + 2 for words in claim.wording.near(drug, "long term"))
 
 
 def _is_stopped(claim: Claim, drug: Mention) -> bool:
@@ -137,6 +139,6 @@ def _is_taken(claim: Claim, drug: Mention) -> bool:
     wording, section = claim.wording, claim.wording.section(drug)
     if section in _NOT_TAKEN_NOW or not drug.holds or any(drug.distance(w) < 3 for w in wording.near(drug, "briefly")):
         return False
-    if section == "medicines" or wording.before(drug, "long term", 2) or wording.after(drug, "regularly", 5):
+    if section == "medicines" or _is_called_long_term(claim, drug) or wording.after(drug, "regularly", 5):
         return True
     return bool(wording.before(drug, "takes", 2 * _TO_DRUG))

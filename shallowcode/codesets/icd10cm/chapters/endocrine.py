@@ -7,6 +7,7 @@ from shallowcode.codesets.icd10cm.tables import Patterns
 from shallowcode.codesets.wording import Mention
 
 _STATED_TYPES, _TYPE_2 = Patterns("E08 E09 E10 E13"), Patterns("E11")
+_DIABETES = Patterns("E08-E13")
 _WEIGHT = Patterns("E66 E40-E46 R63.6 R64 F50.0")
 _PREGNANCY, _BMI = Patterns("O Z33 Z34 Z3A"), Patterns("Z68")
 # From 40 on, each code starts at one of these.
@@ -18,6 +19,7 @@ _TO_VALUE = 6
 
 def apply(claim: Claim) -> None:
     _one_type_of_diabetes(claim)
+    _with_hyperglycemia(claim)
     if weight := claim.chosen(_WEIGHT):
         values = ((bmi, _value(claim, bmi)) for bmi in claim.wording.current("bmi"))
         bmi, value = next((pair for pair in values if pair[1]), (None, None))
@@ -38,6 +40,14 @@ def _one_type_of_diabetes(claim: Claim) -> None:
         if not any(claim.wording.near(place, "type 2") for place in claim.places(assumed)):
             reason = Reason("The type that the note states holds for all of this diabetes", "I.C.4.a.2")
             claim.replace([assumed], category + assumed.code[3:], reason)
+
+
+def _with_hyperglycemia(claim: Claim) -> None:
+    """A finding that is named among the diagnoses belongs to the diabetes, though it would not be coded alone."""
+    if (finding := claim.proposals.get("R73.9")) and (diabetes := claim.chosen(_DIABETES)):
+        named = set(finding.facts).intersection(claim.known(Patterns(finding.code)))
+        if any(claim.wording.section(claim.place(at)) in ("diagnoses", "assessment") for at in named):
+            finding.score = max(finding.score, diabetes[0].score)
 
 
 def _value(claim: Claim, bmi: Mention) -> Mention | None:

@@ -1,4 +1,4 @@
-"""Chapter 1: sepsis, and the organisms that cause diseases of other chapters."""
+"""Chapter 1: HIV, sepsis, and the organisms that cause diseases of other chapters."""
 
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import Patterns, phrase_table
@@ -17,12 +17,17 @@ _LOCAL = Patterns(
     "T84.5-T84.7 T85.7 T87.4",
 )
 _INFECTIONS = Patterns(*_LOCAL.patterns, *_SEPSIS.patterns, "J13-J18")
+_HIV_STATUS = Patterns("Z21 R75")
 _SITELESS = Patterns("A49")
 _VAGUE_AGENTS = ("B95.5", "B95.8", "B96.89")
 _AGENT, _AS_SEPSIS, _AS_PNEUMONIA = range(3)
 
 
 def apply(claim: Claim) -> None:
+    illness = [words for words in claim.wording.found("aids") if words.holds]
+    if (status := claim.chosen(_HIV_STATUS)) and illness:
+        reason = Reason("Once HIV has made the patient ill, it is always coded as a disease", "I.C.1.a.2.g")
+        claim.replace(status, "B20", reason, illness[:1])
     if infections := claim.chosen(_INFECTIONS):
         _name_organisms(claim, infections)
     if (sepsis := claim.chosen(_SEPSIS)) and not claim.chosen(_SEVERE):

@@ -9,6 +9,7 @@ from shallowcode.problems.proposals import Proposal
 _SUBSTANCES = Patterns("F10-F16 F18 F19")
 # The fourth character, from the weakest: use, abuse, dependence.
 _PATTERNS_OF_USE = "912"
+_DIAGNOSED = ("diagnoses", "assessment", "history", "problems", None)
 _DEMENTIA = Patterns("F03")
 _DEMENTING = Patterns("G30 G31.0 G31.83 G20 G10 A81.0")
 
@@ -17,7 +18,10 @@ def apply(claim: Claim) -> None:
     disorders = sorted(claim.chosen(_SUBSTANCES), key=lambda proposal: proposal.code)
     for _, of_one_substance in groupby(disorders, lambda proposal: proposal.code[:3]):
         _one_pattern(claim, list(of_one_substance))
-    if (dementias := claim.chosen(_DEMENTIA)) and (causes := claim.known(_DEMENTING)):
+    dementias = claim.chosen(_DEMENTIA)
+    known = claim.known(_DEMENTING) if dementias else []
+    causes = [at for at in known if claim.wording.section(claim.place(at)) in _DIAGNOSED]
+    if dementias and (causes or claim.chosen(_DEMENTING)):
         reason = Reason("Dementia in a disease that is coded first", "I.A.13")
         if not claim.chosen(_DEMENTING):
             claim.put(claim.case.facts[causes[0]].code, causes[:1], reason.flag("companion"), dementias[0].score)
