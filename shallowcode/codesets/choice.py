@@ -1,6 +1,7 @@
 """Which code set's rules a model's terminology gets."""
 
 from shallowcode.codesets.icd import IcdCodes, IcdGuidelines
+from shallowcode.codesets.icd9.guidelines import Icd9Guidelines
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.problems.code_set import CodeSet, PlainCodes
 from shallowcode.problems.selector import Selection, Selector
@@ -10,7 +11,8 @@ from shallowcode.terminology.icd10cm import SYSTEM
 
 def code_set_for(terminology: Terminology, *, guidelines: bool) -> CodeSet:
     if guidelines:
-        return IcdGuidelines(terminology)
+        is_icd9 = ICD9 in terminology.releases and SYSTEM not in terminology.releases
+        return Icd9Guidelines(terminology) if is_icd9 else IcdGuidelines(terminology)
     is_icd = not terminology.releases.keys().isdisjoint((SYSTEM, PCS, ICD9, ICD9_PROCEDURES))
     return IcdCodes(terminology) if is_icd else PlainCodes()
 

@@ -3,7 +3,8 @@
 from shallowcode.codesets.icd10cm.claim import Claim
 from shallowcode.codesets.icd10cm.mentions import Mentions
 from shallowcode.codesets.icd10cm.ordering import in_sequence
-from shallowcode.codesets.icd10cm.settling import settle
+from shallowcode.codesets.icd10cm.review import add_remarks
+from shallowcode.codesets.icd10cm.rules import apply_rules
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.codesets.icd10pcs.axes import asks_for_side, settle_axes
@@ -14,7 +15,7 @@ from shallowcode.records import Fact, Flag
 from shallowcode.terminology.concepts import PCS, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 
-# From this score a fact lends its detail to a vaguer mention.
+# From this score a fact stands for the vaguer mentions of its condition.
 _SURE_FACT = 0.6
 
 
@@ -48,15 +49,15 @@ class IcdGuidelines(IcdCodes):
     def propose(self, case: Case) -> list[Proposal]:
         """Billable codes with their side, 7th character and history, for the facts that may be reported."""
         proposals = merged(Mentions(self._codes, case).proposals())
-        own = [proposal for proposal in proposals if proposal.system == SYSTEM]
-        sure = [p for p in own if any(case.facts[at].score >= _SURE_FACT for at in p.facts)]
-        vague = {id(proposal) for proposal in own if self._lend(proposal, sure)}
+        diagnoses = [proposal for proposal in proposals if proposal.system == SYSTEM]
+        sure = [p for p in diagnoses if any(case.facts[at].score >= _SURE_FACT for at in p.facts)]
+        vague = {id(proposal) for proposal in diagnoses if self._merge_into_finer(proposal, sure)}
         return [proposal for proposal in proposals if id(proposal) not in vague]
 
     def why_not(self, case: Case, fact: Fact) -> str | None:
         return Mentions(self._codes, case).why_not(fact)
 
-    def _lend(self, vague: Proposal, sure: list[Proposal]) -> bool:
+    def _merge_into_finer(self, vague: Proposal, sure: list[Proposal]) -> bool:
         """ "Heart failure" in a plan is the one kind of heart failure that the note names."""
         if not self._codes.is_vague(vague.code):
             return False
@@ -73,7 +74,8 @@ class IcdGuidelines(IcdCodes):
         """Combine, drop and flag the scored proposals."""
         claim = Claim(self._codes, case, proposals, sure)
         if self._has_icd10cm:
-            settle(claim)
+            apply_rules(claim)
+            add_remarks(claim)
         return [*claim.proposals.values(), *without_steps(case, claim.others, sure)]
 
     def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:

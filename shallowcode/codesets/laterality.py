@@ -59,7 +59,7 @@ class Laterality:
     def is_bilateral(self, fact: Fact) -> bool:
         """Whether a fact's own words name both sides, and neither alone."""
         tokens = map(self._wording.document.tokens_in, fact.spans)
-        return {side.meaning for own in tokens for side in within(self._sides, own.start, own.stop)} == {"bilateral"}
+        return {side.meaning for run in tokens for side in within(self._sides, run.start, run.stop)} == {"bilateral"}
 
     def stated(self, fact: Fact) -> str | None:
         return self.beside(self._wording.place(fact), f"{fact.name} {fact.text}") if self._sides else None

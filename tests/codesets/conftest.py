@@ -32,16 +32,16 @@ def guidelines(icd10cm):
 def marked_case():
     """A case with a fact for each "[words|code]". The document gives the facts their assertions."""
 
-    def case(marked, setting="outpatient"):
+    def case(marked, setting="outpatient", system="icd10cm"):
         text = MARK.sub(r"\1", marked)
         document, facts = Document(text), []
         for match in MARK.finditer(marked):
             start = len(MARK.sub(r"\1", marked[: match.start()]))
-            spans, procedure = ((start, start + len(match[1])),), match[2][0].isdigit()
+            spans, procedure = ((start, start + len(match[1])),), match[2][0].isdigit() and system == "icd10cm"
             status, subject, historical, *_ = document.assertion_of(spans, procedure=procedure)
             sentence = document.sentence_spans[document.sentence_of[document.tokens_in(spans[0])[-1]]]
-            system, kind = ("icd10pcs", "procedure") if procedure else ("icd10cm", "disorder")
-            what = {"code": match[2], "system": system, "name": match[1], "type": kind, "score": 0.9}
+            of, kind = ("icd10pcs", "procedure") if procedure else (system, "disorder")
+            what = {"code": match[2], "system": of, "name": match[1], "type": kind, "score": 0.9}
             where = {"spans": spans, "text": match[1], "sentence": sentence, "section": None}
             facts.append(Fact(**what, **where, status=status, subject=subject, historical=historical))
         return case_of(Note("n", text), document, facts, setting)

@@ -124,7 +124,7 @@ INPATIENT = {
         ("Gravida 1 at 39 weeks. Normal vaginal delivery of a viable male infant.", "O80 Z37.0 Z3A.39"),
         ("G3P2 at 37 weeks with [anemia|D64.9]. She delivered a healthy girl.", "O99.02 D64.9 Z37.0 Z3A.37"),
         ("Twin pregnancy. [Preeclampsia|O14.90]. Both were liveborn. One baby had [apnea|P28.40].", "O14.94 Z37.2"),
-        ("Baby girl born by [vaginal delivery|10E0XZZ] to a mother with [GDM|O24.419].", "Z38.00"),
+        ("Baby girl born by [vaginal delivery|10E0XZZ] to a mother with [GDM|O24.419].", "Z38.00 Z83.3"),
         ("[Preterm|P07.30] male newborn, born at 33 weeks gestation by C-section.", "Z38.01 P07.36"),
         ("Newborn, born yesterday and transferred from another hospital with [sepsis|A41.9].", "P36.9"),
     ],

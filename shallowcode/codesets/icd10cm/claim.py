@@ -8,6 +8,7 @@ from shallowcode.codesets.icd10cm.tables import Patterns
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.codesets.laterality import Laterality
 from shallowcode.codesets.wording import Mention, within, wording_of
+from shallowcode.problems.code_set import Codes
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.records import Flag
 from shallowcode.terminology.icd10cm import SYSTEM
@@ -29,10 +30,15 @@ class Reason(NamedTuple):
 
 
 class Claim:
-    """`proposals` are the ICD-10-CM ones by code, and `others` the rest. Those that score `sure` are chosen."""
+    """`proposals` are the ICD-10-CM ones by code, and `others` the rest. Those that score `sure` are chosen.
 
-    def __init__(self, codes: Tabular, case: Case, proposals: Sequence[Proposal], sure: float) -> None:
-        self.codes, self.case, self.sure = codes, case, sure
+    No rule joins separate conditions into a code that is `never_presumed`.
+    """
+
+    def __init__(
+        self, codes: Tabular, case: Case, proposals: Sequence[Proposal], sure: float, never_presumed: Codes = ()
+    ) -> None:
+        self.codes, self.case, self.sure, self.never_presumed = codes, case, sure, never_presumed
         self.wording = wording_of(case.document)
         self.proposals = {proposal.code: proposal for proposal in proposals if proposal.system == SYSTEM}
         self.others = [proposal for proposal in proposals if proposal.system != SYSTEM]

@@ -66,6 +66,8 @@ def _apply(claim: Claim, rule: Combination, chosen: list[Proposal]) -> bool:
     category = found[0][0].code[:3]
     if (gives := claim.codes.nearest(rule.gives and rule.gives.replace("*", category))) is None and rule.gives:
         return False
+    if gives and gives in claim.never_presumed:
+        return False
     replaces = Patterns(*(pattern.replace("*", category) for pattern in rule.replaces))
     replaced = [claim.proposals.pop(code) for code in list(claim.proposals) if code in replaces]
     if gives is None:

@@ -28,7 +28,7 @@ class Encounters:
             phases = {self.phase(injury) for injury in self._injuries if injury[0] in "ST"}
             return None if not phases or None in phases else "sequela" if phases == {"sequela"} else "subsequent"
         said = self._said.get(code[:3], set())
-        if outcome := next((own for own in _OUTCOMES if own in said and self._codes.encounter(code, own)), None):
+        if outcome := next((each for each in _OUTCOMES if each in said and self._codes.encounter(code, each)), None):
             return outcome
         # A complication, a poisoning or a drug's effect is under treatment whenever it is followed up.
         if "T36" <= code < "V" and "recovering" not in said:
@@ -41,8 +41,8 @@ class Encounters:
     def opened(self, code: str) -> str:
         """A fracture is closed unless the note calls one of its category open."""
         wanted = self._open.get(code[:3], "") if code[0] == "S" and code[-1] in "AB" else ""
-        choices = (code[:-1] + character for character in wanted)
-        return next((own for own in choices if self._codes.has(own) and "open fracture" in self._codes.name(own)), code)
+        choices = filter(self._codes.has, (code[:-1] + character for character in wanted))
+        return next((choice for choice in choices if "open fracture" in self._codes.name(choice)), code)
 
     @cached_property
     def _open(self) -> dict[str, str]:

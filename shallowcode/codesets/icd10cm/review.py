@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from shallowcode.codesets.icd10cm.claim import Claim
 from shallowcode.codesets.icd10cm.tables import questions
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.records import Flag
@@ -10,7 +11,13 @@ from shallowcode.terminology.sides import UNSTATED
 _MOST_NAMED = 5
 
 
-def remarks(codes: Tabular, code: str, chosen: Sequence[str]) -> Iterator[Flag]:
+def add_remarks(claim: Claim) -> None:
+    chosen = [proposal.code for proposal in claim.chosen()]
+    for proposal in claim.proposals.values():
+        proposal.flags += _remarks(claim.codes, proposal.code, chosen)
+
+
+def _remarks(codes: Tabular, code: str, chosen: Sequence[str]) -> Iterator[Flag]:
     """On one code, beside the codes that were chosen for its note."""
     excludes, first = codes.notes(code)
     others = [other for other in chosen if other != code]

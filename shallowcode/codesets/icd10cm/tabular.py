@@ -1,6 +1,7 @@
 """What the guidelines need to know of the code set."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from shallowcode.codesets.icd10cm.tables import Patterns, sided_form
@@ -35,23 +36,28 @@ def _detail(concept: Concept) -> tuple[bool, ...]:
 
 
 class Tabular:
-    """ICD-10-CM by code. Each answer is worked out when it is first asked for."""
+    """ICD-10-CM by code. Each answer is worked out when it is first asked for.
 
-    def __init__(self, terminology: Terminology) -> None:
-        self._terminology = terminology
+    It reads one terminology, or asks a function for one with all the codes of a category.
+    """
+
+    def __init__(self, source: Terminology | Callable[[str], Terminology]) -> None:
+        self._holding = source if callable(source) else lambda category: source
+        self._side_table = cache(sides_of)
         self._category, self._concept = cache(self._codes_in), cache(self._read)
         self.notes, self.billable, self.sides = cache(self._notes), cache(self._billable), cache(self._sides_of)
         self.is_vague, self.is_first_encounter = cache(self._is_vague), cache(self._is_first_encounter)
         self._words = cache(lambda code: frozenset(essential_words(self._concept(code).name)))
 
     def _codes_in(self, category: str) -> dict[str, int]:
-        return self._terminology.starting(SYSTEM, category)
+        return self._holding(category).starting(SYSTEM, category)
 
     def _read(self, code: str) -> Concept:
-        return self._terminology.concepts[self._terminology.position[SYSTEM, code]]
+        terminology = self._holding(code[:3])
+        return terminology.concepts[terminology.position[SYSTEM, code]]
 
     def has(self, code: str) -> bool:
-        return (SYSTEM, code) in self._terminology.position
+        return (SYSTEM, code) in self._holding(code[:3]).position
 
     def name(self, code: str) -> str:
         return self._concept(code).name
@@ -91,16 +97,18 @@ class Tabular:
 
     def nearest(self, code: str | None) -> str | None:
         """What a code of the guidelines' tables is in this release, which may have split it or may not have yet."""
-        for own in (code[:size] for size in range(len(code), 2, -1)) if code else ():
-            if self.has(own):
-                return self.billable(own) if own == code else own if self._concept(own).billable else None
-        return None
+        if not code:
+            return None
+        if self.has(code):
+            return self.billable(code)
+        parent = next(filter(self.has, (code[:size] for size in range(len(code) - 1, 2, -1))), None)
+        return parent if parent and self._concept(parent).billable else None
 
     def _sides_of(self, code: str) -> dict[str, str]:
         """The codes that differ from this one only in their side, by side."""
-        terminology, group = self._terminology, {}
-        if (own := terminology.position.get((SYSTEM, sided_form(code)))) is not None:
-            positions = sorted(zip(sides_of(terminology)[own].tolist(), SIDES, strict=True))
+        terminology, group = self._holding(sided_form(code)[:3]), {}
+        if (position := terminology.position.get((SYSTEM, sided_form(code)))) is not None:
+            positions = sorted(zip(self._side_table(terminology)[position].tolist(), SIDES, strict=True))
             group = {side: terminology.concepts[at].code for at, side in positions if at >= 0}
         return group if sided_form(code) == code else group | {UNSTATED: code}
 
@@ -108,7 +116,7 @@ class Tabular:
         """The code with the first 7th character whose meaning holds these words. An open fracture stays open."""
         characters = _LATER_WHEN_OPEN.get(code[_SEVENTH:], "") + "DGKPS"
         choices = filter(self.has, (code[:_SEVENTH] + character for character in characters))
-        return next((own for own in choices if meaning in self._concept(own).name.rpartition(", ")[2]), None)
+        return next((later for later in choices if meaning in self.name(later).rpartition(", ")[2]), None)
 
     def _is_first_encounter(self, code: str) -> bool:
         return len(code) > _SEVENTH and "initial encounter" in self._concept(code).name

@@ -20,7 +20,8 @@ def apply(claim: Claim) -> None:
     for lesser in injuries:
         if worse := next((other for other in injuries if _includes(claim, other.code, lesser.code)), None):
             claim.leave_out([lesser], worse, Reason("A worse injury of the same site is coded", "I.C.19.b.1"))
-    if (known := claim.known(_OSTEOPOROSIS)) and not claim.wording.current("major trauma"):
+    known = claim.known(_OSTEOPOROSIS) if "M80" not in claim.never_presumed else []
+    if known and not claim.wording.current("major trauma"):
         _code_as_osteoporotic(claim, known)
     if not claim.chosen(_CAUSES):
         _add_cause(claim, claim.chosen(_INJURIES))

@@ -17,12 +17,11 @@ from shallowcode.codesets.icd10cm.chapters import (
 )
 from shallowcode.codesets.icd10cm.chapters.births import Birth
 from shallowcode.codesets.icd10cm.claim import Claim
-from shallowcode.codesets.icd10cm.review import remarks
 from shallowcode.codesets.icd10cm.typed import add_typed_codes
 
 
-def settle(claim: Claim) -> None:
-    # These settle what each condition is, before conditions are combined.
+def apply_rules(claim: Claim) -> None:
+    # These decide what each condition is, before conditions are combined.
     add_typed_codes(claim)
     combining.join_sides(claim)
     combining.add_companions(claim)
@@ -38,6 +37,3 @@ def settle(claim: Claim) -> None:
     for chapter in (neoplasms, pain, aftercare):
         chapter.apply(claim)
     obstetrics.apply(claim, birth)
-    chosen = [proposal.code for proposal in claim.chosen()]
-    for proposal in claim.proposals.values():
-        proposal.flags += remarks(claim.codes, proposal.code, chosen)
