@@ -95,6 +95,9 @@ ENTRIES = '<w:listEntry w:val="No"/><w:listEntry w:val="Yes"/>'
         (field('<w:checkBox><w:default w:val="1"/><w:checked w:val="0"/></w:checkBox>') + run("Gout"), "☐Gout"),
         ('<w:r><w:sym w:font="Wingdings" w:char="F0A8"/></w:r>' + run("Gout"), "☐Gout"),
         (run("Gout:") + field(f'<w:ddList><w:result w:val="1"/>{ENTRIES}</w:ddList>'), "Gout:Yes"),
+        (styled('<w:rFonts w:ascii="Wingdings"/>', "\uf0a8") + run("Gout"), "☐Gout"),
+        ('<w:pPr><w:numPr><w:numId w:val="0"/></w:numPr></w:pPr>' + run("Gout"), "Gout"),
+        ('<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>' + run("Gout"), "- Gout"),
         (run("Gout:") + field(f"<w:ddList>{ENTRIES}</w:ddList>"), "Gout:No"),
         (
             run("Dx:")
@@ -114,6 +117,20 @@ def test_forms_show_their_answers_and_struck_text_is_gone(read, content, text):
 def test_a_label_beside_several_lines_heads_them(read):
     table = f"<w:tbl>{row('Family history', 'Gout/Stroke')}{row('Mother', 'Gout/Stroke', '70')}</w:tbl>"
     assert read("form.docx", word(table)).text == "Family history:\nGout\nStroke\nMother\tGout, Stroke\t70"
+
+
+def test_merged_cells_keep_their_rows_and_columns(read):
+    document = docx.Document()
+    table = document.add_table(3, 3)
+    table.cell(0, 0).merge(table.cell(1, 0)).text = "Aunt"
+    table.cell(2, 0).merge(table.cell(2, 1)).text = "TB"
+    table.cell(0, 1).text, table.cell(1, 1).text, table.cell(2, 2).text = "Gout", "Flu", "No"
+    document.save(file := io.BytesIO())
+    assert read("form.docm", file.getvalue()).text == "Aunt\tGout\nAunt\tFlu\nTB\t\tNo"
+
+
+def test_a_pdf_is_known_without_its_ending(read):
+    assert read("letter", pdf("Gout.")).text == "Gout."
 
 
 def test_page_headers_come_once_and_a_style_can_hide(read):
@@ -160,6 +177,11 @@ def with_entity(content):
         ("a.docx", lambda: word("<w:p><w:r><w:drawing/></w:r></w:p>"), "pictures and no text"),
         ("a.docx", lambda: word(paragraph("Secret") + "<w:altChunk/>"), "embedded HTML or RTF"),
         ("a.docx", lambda: with_entity(word(paragraph("Secret"))), "declares entities"),
+        ("a.xml", lambda: b"<d>\nSecret \xe9</d>", "line 2: not well-formed"),
+        ("a.xml", lambda: b'<ORU_R01 xmlns="urn:hl7-org:v2xml">Secret</ORU_R01>', "not as XML"),
+        ("a.hl7", lambda: b"PID|1||Secret", "holds no HL7"),
+        ("a.txt", lambda: b"\n" * 2_000_009, "more lines than the limit"),
+        ("a.json", lambda: b'// Secret\n{\n "text": "Secret"\n}', "not valid JSON"),
         ("a.xml", lambda: f"{ENTITY}<d>&a;</d>".encode(), "declares entities"),
     ],
 )

@@ -68,6 +68,14 @@ RTF = b64("{\\rtf1 No flu\\par Gout}")
         (["OBX|1|TX|N||Flu||||||W", "OBX|2|TX|N||Gout||||||F"], "Gout"),
         ([f"OBX|1|ED|N||^text^rtf^Base64^{RTF[:10]}", f"OBX|2|ED|N||^text^rtf^Base64^{RTF[10:]}"], "No flu\nGout"),
         (["OBX|1|FT|N||{\\E\\rtf1 No flu\\E\\par", "OBX|2|FT|N||Gout}"], "No flu\nGout"),
+        (["OBX|1|TX|N||Pulse 80|has gout|and flu||||||F"], "Pulse 80|has gout|and flu"),
+        (["OBX|1|tx|N||Has go", "ADD|ut||||||F"], "Has gout"),
+        (["OBX|1|CWE|1^Dx||^^^G^Gout~^^^^^^^^Flu"], "Dx: Gout, Flu"),
+        ([f"OBX|1|ED|N||^rtf^Base64^{RTF}"], "No flu\nGout"),
+        ([f"OBX|1|ED|N||{RTF}"], "No flu\nGout"),
+        ([f"OBX|1|TX|N||^text^rtf^Base64^{RTF}"], "No flu\nGout"),
+        ([f"OBX|1|ED|N||^^^Base64^{b64('Gout')}~^^^Base64^{b64('Flu')}"], "Gout\nFlu"),
+        (["OBX|1|FT|N||" + r"{\rtf1 No flu".ljust(47) + r"\pa", r"OBX|2|FT|N||r Gout}"], "No flu".ljust(40) + "\nGout"),
         (["OBX|1|ED|N||^image^tiff^Base64^AAAA"], "is a picture"),
         (["OBX|1|NM|2^Na||140"], "holds no text"),
     ],
@@ -98,6 +106,17 @@ def test_hl7_keeps_messages_and_patients_apart(read):
     assert "message 2: cancels" in cancelled.error
 
 
+@pytest.mark.parametrize("layout", ["Received today\n{}\n{}", "12:00 in: {}\n12:01 in: {}", "\x0b{}\x1c\x0b{}\x1c"])
+def test_hl7_in_a_log_or_without_line_ends_keeps_its_patients_apart(read, layout):
+    messages = (f"{MSH}\rPID|1||{patient}\rOBX|1|TX|||{text}||||||F" for patient, text in (("1", "Gout"), ("2", "Flu")))
+    notes = read("m.txt", layout.format(*messages))
+    assert [(note.meta["patient_id"], note.text) for note in notes] == [("1", "Gout"), ("2", "Flu")]
+
+
+def test_hl7_with_other_separators(read):
+    assert texts(read("m.txt", "MSH#$*\\&#A#B#C#D#2026##ORU$R01#M1\rOBX#1#TX###Gout*Flu")) == ["Gout\nFlu"]
+
+
 def cda(body):
     return f"""<?xml version="1.0"?><!-- c --><ClinicalDocument xmlns="urn:hl7-org:v3">
     <code displayName="Discharge summary"/>
@@ -118,6 +137,47 @@ def test_cda_gives_its_narrative_under_its_titles(read, name):
     assert read(name, cda(body)) == [
         Note("d", "PROBLEMS:\n- Gout\nAsthma\tResolved\n\nNOTES:\nNo flu\nGout", meta=COLUMNS)
     ]
+
+
+def section(content):
+    return cda(f"<structuredBody><component><section><title>A</title>{content}</section></component></structuredBody>")
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("<text>No flu\nGout</text>", "No flu\nGout"),
+        ("<text>\n  No cough or\n  flu</text>", "No cough or flu"),
+        ("<text>Gout<footnote>Seen</footnote><content styleCode='xStrike'>Flu</content></text>", "Gout\nSeen"),
+        ("<text>Gout</text><entry><text representation='B64' mediaType='image/png'>AAAA</text></entry>", "Gout"),
+    ],
+)
+def test_cda_narratives(read, content, text):
+    assert texts(read("d.xml", section(content))) == [f"A:\n{text}"]
+
+
+def test_cda_with_titles_and_entries_alone_is_refused(read):
+    assert "has no narrative" in read("d.xml", section("<text/><entry><act/></entry>"))[0].error
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ('<id root="1.2"', '<id root="1.9" nullFlavor="UNK"/><id root="1.2"'),
+        ('<code code="IMP"/>', '<code code="99223"><translation code="IMP"/></code>'),
+        ('displayName="Discharge summary"', 'code="18842-5"'),
+        ("<?xml", "\r\n<?xml"),
+    ],
+)
+def test_cda_headers_of_other_vendors(read, usual, other):
+    assert read("d.xml", section("<text>Gout</text>").replace(usual, other)) == [Note("d", "A:\nGout", meta=COLUMNS)]
+
+
+@pytest.mark.parametrize("cell", [section("<text>Gout</text>"), "\r".join([*HEADER, "OBX|1|TX|||A:~Gout"])])
+def test_a_cell_may_hold_a_whole_document_or_message(read, cell):
+    (note,) = read("t.csv", 'id,MRN,text\n7,M7,"' + cell.replace('"', '""') + '"')
+    columns = {name: value for name, value in COLUMNS.items() if name != "patient_id"}
+    assert note == Note("7", "A:\nGout", meta={"MRN": "M7", **columns})
 
 
 def embedded(data):
@@ -173,6 +233,45 @@ def test_ndjson_takes_one_format_of_each_document_and_fetches_nothing(read):
     assert good == Note("D1", "Gout") and "holds no data" in absent.error and "base64" in damaged.error
 
 
+GOUT = {"data": b64("Gout")}
+NARRATIVE = {"title": "Problems", "section": [{"text": {"div": "<div><p>Gout</p></div>"}}]}
+
+
+@pytest.mark.parametrize(
+    ("resource", "text"),
+    [
+        (reference({"data": base64.urlsafe_b64encode(b"Gout???>>>").decode().rstrip("=")}), "Gout???>>>"),
+        ({"resourceType": "Binary", **GOUT}, "Gout"),
+        ({"resourceType": "Composition", "section": [NARRATIVE]}, "PROBLEMS:\nGout"),
+    ],
+)
+def test_other_resources_with_a_note_under_any_name(read, resource, text):
+    assert texts(read("d.txt", json.dumps(resource, indent=1))) == [text]
+
+
+def test_fhir_may_name_a_patient_and_an_encounter_by_identifier(read):
+    identifiers = [{"system": "http://hl7.org/fhir/sid/us-ssn", "value": "078051120"}, {"value": "P1"}]
+    resource = reference(
+        GOUT,
+        contained=[{"resourceType": "Patient", "id": "p", "identifier": identifiers}],
+        subject={"reference": "#p"},
+        context={"encounter": [{"identifier": {"value": "V1"}}]},
+        type={"coding": [{"code": "7"}, {"code": "11506-3"}]},
+    )
+    (note,) = read("d.json", json.dumps(resource))
+    assert note.meta == {"patient_id": "P1", "encounter_id": "V1", "document_type": "Progress note"}
+
+
+def test_a_broken_first_line_loses_no_other_resource(read):
+    broken, sound = read("d.ndjson", '{"resource\n' + json.dumps(reference(GOUT)))
+    assert "line 1" in broken.error and sound.text == "Gout"
+
+
+def test_a_bundle_without_a_document_is_not_passed_in_silence(read, caplog):
+    bundle = {"resourceType": "Bundle", "entry": [{"resource": {"resourceType": "Patient"}}]}
+    assert read("b.json", json.dumps(bundle)) == [] and "1 resources without a document" in caplog.text
+
+
 def test_an_attachment_past_the_limit_is_refused_before_it_is_decoded(read, monkeypatch):
     monkeypatch.setattr(attachments, "MOST_RECORD_CHARACTERS", 1000)
     data = b64("a" * 1000)
@@ -210,6 +309,15 @@ def test_a_zip_is_read_like_a_folder(read, caplog):
     assert "skipping 1 files" in caplog.text
 
 
+def test_an_xdm_package_gives_its_documents_alone(read):
+    members = {
+        "README.TXT": "Hello",
+        "IHE_XDM/S1/METADATA.XML": "<a/>",
+        "IHE_XDM/S1/D.XML": section("<text>Gout</text>"),
+    }
+    assert texts(read("n.zip", zipped(**members))) == ["A:\nGout"]
+
+
 def test_a_zip_that_expands_past_the_limit_or_is_damaged_is_refused(read, monkeypatch):
     monkeypatch.setattr(streams, "MOST_EXPANDED_BYTES", 100_000)
     assert "expands past the limit" in read("n.zip", zipped(a="a" * 1_000_000))[0].error
@@ -222,6 +330,10 @@ def test_a_zip_that_expands_past_the_limit_or_is_damaged_is_refused(read, monkey
         ("t.txt", "CSN|PAT_ID|NOTE_TEXT\n1|A|Gout\n2|B|Flu"),
         ("t.txt", "Printed on Monday\n\nnote_id\treport\n1\tGout\n2\tFlu"),
         ("part-0001", "Patient;Text\nA;Gout\nB;Flu"),
+        ("t.txt", "id, text\na, Gout\nb, Flu"),
+        ("t.xml", "<all><note><text>Gout</text></note><note><text>Flu</text></note></all>"),
+        ("t.xml", "<all><note id='1'>Gout</note><note id='2'>Flu</note></all>"),
+        ("t.xml", "<all><a id='1'><text><p>Gout</p></text></a><a><who><mrn>2</mrn></who><text>Flu</text></a></all>"),
         ("t.xml", "<rows><row><id>1</id><text>Gout</text></row><row id='2'><text>Flu</text></row></rows>"),
     ],
 )
@@ -242,6 +354,31 @@ def test_a_table_under_any_name_gives_a_note_for_each_row(read, name, content):
 def test_a_table_without_a_known_text_column_is_never_one_note(read, name, content):
     (note,) = read(name, content)
     assert "--text-column" in note.error and "Secret" not in note.error
+
+
+PROSE = "She has had a swollen toe for a week, and gout is the likely cause of it."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Reached her by phone, text\nHas gout, flu.",
+        "Reminders sent: email, text, portal.\nHas gout.",
+        "Reviewed chart, notes, file\nHas gout.",
+        "Patient ID\t40312\nSpO2\t98\nA1c\t7\nGout",
+        "MRN:\tA17\nSpO2\t98\nA1c\t7\nGout",
+        "MRN, DOB and name checked.\nA1c, 7.2\nB12, low",
+        "0730\tAsleep\n1215\tToe hurts",
+        f"Clinic\nHistory\n{PROSE}\nVisit ID\tReason\n1001\tFlu\n1002\tGout\n{PROSE}",
+        '{"hot" says mum}\nGout',
+    ],
+)
+def test_a_note_that_looks_a_little_like_a_table_is_one_note(read, text):
+    assert read("n.txt", text) == [Note("n", text)]
+
+
+def test_the_tags_of_an_annotated_note_are_no_rows(read):
+    assert texts(read("n.xml", "<a><TEXT>Has gout</TEXT><TAGS><X id='1' text='gout'/></TAGS></a>")) == ["Has gout"]
 
 
 def test_other_xml_is_one_note_without_its_markup(read):

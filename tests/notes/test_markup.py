@@ -7,10 +7,44 @@ from shallowcode.notes.markup.plain import plain_note, plain_text
 
 FIELD = r"{\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres%d\ffdefres0}}}{\fldrslt}}"
 
+FONTS = r"{\rtf1{\fonttbl{\f0 Arial{\*\falt Symbol};}{\f1\fcharset2 Symbol;}{\f2{\*\panose 05}Wingdings;}}"
+CHOICES = r"{\field{\*\fldinst {\*\formfield{\fftype2\ffres%d\ffdefres0{\*\ffl Yes}{\*\ffl No}}}}{\fldrslt}}"
+
 
 @pytest.mark.parametrize(
     ("markup", "text"),
     [
+        ("<p>Hb <normal, anaemic</p><p>K <usual level. <b>Gout</b></p>", "Hb <normal, anaemic\nK <usual level. Gout"),
+        ("<div>No cough\nGout\n\nPlan\nRest</div>", "No cough\nGout\n\nPlan\nRest"),
+        ("<html><head></head><p>No\ncough\nor\nflu</p>", "No cough or flu"),
+        ("<p>Kin: flu</p><p>&nbsp;</p><p>Gout</p>", "Kin: flu\n \nGout"),
+        ("<span style='display: block'>No flu</span><span>Gout</span>", "No flu\nGout"),
+        ("<section>No flu</section><section>Gout</section>", "No flu\nGout"),
+        (
+            "<style>.m .a{display:none} @media print{.b{display:none} .c{display:none}} p.d, .e{display:none}</style>"
+            "<p class=a>Gout<p class=b>Flu<p class=c>TB<p class=d>HIV<p class=e>HIV",
+            "Gout\nFlu\nTB",
+        ),
+        (
+            "<p><span style='font-family:\"Wingdings\"'>þ</span> Gout <font face=Wingdings>o</font> Flu</p>",
+            "☒ Gout ☐ Flu",
+        ),
+        (
+            "<table><tr><td rowspan=2>Aunt<td>Gout<td rowspan=9>Late<tr><td>Flu</table>"
+            "<table><tr><td colspan=2>TB<td>No</table>",
+            "Aunt\tGout\tLate\nAunt\tFlu\tLate\nTB\t\tNo",
+        ),
+        (FONTS + r"\f0 a{\f2\'fe}Gout {\f2 o}Flu {\f2\u-3928?}TB {\f1\'b3}3}", "a☒Gout ☐Flu ☐TB ≥3"),
+        (r'{\rtf1{\field{\*\fldinst SYMBOL 168 \\f "Wingdings" \\s 9}{\fldrslt}} Flu}', "☐ Flu"),
+        (r"{\rtf1 Flu: " + CHOICES % 1 + r"\par Gout: " + CHOICES % 25 + r"\par}", "Flu: No\nGout: Yes"),
+        (FONTS + r"{\header Dx: TB\par}{\footer 1}{\pntext\f1\'b7\tab}Gout\softline Flu}", "Dx: TB\n-\tGout\nFlu"),
+        (
+            r"{\rtf1{\shp{\*\shpinst{\sp}{\shptxt Gout\par}}{\shprslt Gout}}Non\_ulcer\~pain}",
+            "Gout\nNon-ulcer pain",
+        ),
+        (r"{\\rtf1\\ansi No flu\\par\r\nGout}", "No flu\nGout"),
+        (r"{\rtf\ansi No flu\par Gout}", "No flu\nGout"),
+        (r"No flu\X0D\\X0A\Gout\.br\TB", "No flu\nGout\nTB"),
         ("<p>No  cough\n today</p><P CLASS=x>Gout<br>Asthma", "No cough today\nGout\nAsthma"),
         ("<html><head><title>HIV</title><style>p{}</style><script>x<1</script><body>Gout", "Gout"),
         ("<b>Plan</b>\nGout\nAsthma", "Plan\nGout\nAsthma"),
@@ -51,6 +85,8 @@ def test_markup_becomes_what_it_shows(markup, text):
         "c\\o pain\\nausea, s\\p fall",
         "Saved in C:\\notes\\new\\a\\b.",
         "Nausea\\retching\nGout\nFlu",
+        "Has pain\\nausea.",
+        "Swelling of l\\r knee after a walk\\run.",
         "Seen by <name> on <date>. {Gout}",
     ],
 )
@@ -75,6 +111,9 @@ def test_a_note_with_offsets_in_its_labels_keeps_its_markup():
         (lambda: "<p>" + "Secret " * 300_000, "limit of 2,000,000"),
         (lambda: "{\\rtf1 " + "Secret " * 300_000 + "}", "limit of 2,000,000"),
         (lambda: "<p>" + "<i></i>" * 5_000_000, "limit of 32,000,000"),
+        (lambda: "<p>Secret" + "<i></i>" * 500_000, "more tags than the limit"),
+        (lambda: "{\\rtf1 Secret" + "{\\b}" * 500_000 + "}", "more tags than the limit"),
+        (lambda: "<p><img alt='Secret'></p>", "pictures and no text"),
         (lambda: "<div>" * 100_000, "nested past the limit"),
         (lambda: "<table><tr><td>" * 100 + "</td>", "nested past the limit"),
         (lambda: "{\\rtf1 " + "{" * 100_000, "nested past the limit"),

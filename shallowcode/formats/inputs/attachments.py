@@ -3,6 +3,7 @@
 import base64
 import binascii
 import io
+import re
 import zlib
 
 from shallowcode.errors import ShallowcodeError
@@ -39,6 +40,10 @@ def inflated(data: bytes, source: str) -> bytes:
     raise ShallowcodeError(f"{source}: its compressed attachment is damaged")
 
 
+def is_picture(media_type: str) -> bool:
+    return media_type.lower().startswith(_MEDIA)
+
+
 def attachment_text(data: bytes, media_type: str, source: str) -> str:
     """By what the bytes are, since senders often name the wrong type."""
     if data.lstrip()[:5] == b"%PDF-":
@@ -49,9 +54,9 @@ def attachment_text(data: bytes, media_type: str, source: str) -> str:
         from shallowcode.formats.inputs.word import word_text
 
         return word_text(io.BytesIO(data), source)
-    if media_type.lower().startswith(_MEDIA):
+    if is_picture(media_type):
         raise ShallowcodeError(f"{source}: its attachment is a picture or a recording; run OCR on a scan first")
-    if b"<ClinicalDocument" in data:
+    if re.search(rb"<(\w{1,20}:)?ClinicalDocument", data):
         from shallowcode.formats.inputs.cda import cda_text
         from shallowcode.formats.inputs.xml import parse_xml
 

@@ -17,7 +17,8 @@ from shallowcode.files.faults import naming, parsing
 from shallowcode.files.streams import HEAD_BYTES, buffered, check_expansion, opened, seekable, suffix_of, without_suffix
 from shallowcode.files.tables.reading import DELIMITED, PARQUET, SHEETS, tables_of
 from shallowcode.files.text import text_lines
-from shallowcode.formats.inputs.text import STDIN, one_note, text_notes
+from shallowcode.formats.inputs.tabular import one_note
+from shallowcode.formats.inputs.text import STDIN, XML_ENDINGS, text_notes, unwrapped
 from shallowcode.notes.columns import rating
 from shallowcode.notes.options import Reading
 from shallowcode.notes.rows import notes_in
@@ -26,10 +27,10 @@ from shallowcode.records import Note
 log = logging.getLogger(__name__)
 
 _TABLES = (*DELIMITED, *SHEETS, *PARQUET)
-_DOCUMENTS = (".docx", ".pdf")
-_XML = (".xml", ".ccda", ".cda", ".ccd")
+_WORD = (".docx", ".docm")
+_DOCUMENTS = (*_WORD, ".pdf")
 _TEXTS = (".txt", ".text", ".md", "", ".html", ".htm", ".xhtml", ".rtf", ".hl7", ".json", ".jsonl", ".ndjson")
-_NOTE_FILES = (*_TEXTS, *_TABLES, *_DOCUMENTS, *_XML)
+_NOTE_FILES = (*_TEXTS, *_TABLES, *_DOCUMENTS, *XML_ENDINGS)
 _REMEDIES = dict.fromkeys((".doc", ".odt"), "save it as .docx or text") | {
     ".ods": "save it as .xlsx or CSV",
     **dict.fromkeys((".tar", ".tgz", ".7z", ".bz2", ".xz"), "unpack it first"),
@@ -93,7 +94,7 @@ def read_file(file: File, reading: Reading) -> Iterator[Note]:
         with opened(file.path) as stream:
             for note in _notes(stream, file, reading):
                 begun = True
-                yield note
+                yield from unwrapped(note, file.path, reading)
     except ShallowcodeError as error:
         if suffix_of(file.path) in _TABLES and file.named and not begun:
             raise
@@ -106,7 +107,9 @@ def read_standard_input(reading: Reading) -> Iterator[Note]:
         with naming(STDIN):
             lines = text_lines(buffered(cast(io.BufferedReader, sys.stdin.buffer).read1), STDIN, reading.encoding)
             notes = text_notes(lines, "stdin", STDIN, reading)
-            yield from (note for note in notes if note.text or note.error or note.id != "stdin")
+            for note in notes:
+                if note.text or note.error or note.id != "stdin":
+                    yield from unwrapped(note, STDIN, reading)
     except ShallowcodeError as error:
         yield Note("stdin", "", error=str(error))
 
@@ -118,15 +121,15 @@ def _notes(stream: io.BufferedReader, file: File, reading: Reading) -> Iterator[
         yield from _table_notes(stream, file, reading)
     elif suffix == ".zip":
         yield from _zip_notes(stream, file, reading)
-    elif suffix == ".pdf":
+    elif suffix == ".pdf" or stream.peek(HEAD_BYTES).startswith(b"%PDF-"):
         from shallowcode.formats.inputs.pdf import pdf_text
 
         yield Note(name, pdf_text(seekable(stream), str(path)))
-    elif suffix == ".docx":
+    elif suffix in _WORD:
         from shallowcode.formats.inputs.word import word_text
 
         yield Note(name, one_note(word_text(seekable(stream), str(path)), path))
-    elif suffix in _XML and b"<" in stream.peek(HEAD_BYTES)[:100]:
+    elif suffix in XML_ENDINGS and b"<" in stream.peek(HEAD_BYTES)[:4] and not stream.peek(1)[:1].isspace():
         from shallowcode.formats.inputs.xml import xml_notes
 
         yield from xml_notes(seekable(stream), name, path, reading)
@@ -153,15 +156,7 @@ def _zip_notes(stream: io.BufferedReader, file: File, reading: Reading) -> Itera
     with parsing(file.path, "a zip file"):
         archive = zipfile.ZipFile(packed)
     check_expansion(sum(own.file_size for own in archive.infolist()), packed.seek(0, io.SEEK_END), file.path)
-    members = [
-        (Path(*parts), own)
-        for own in sorted(archive.infolist(), key=lambda own: own.filename)
-        if not own.is_dir()
-        and (
-            parts := [part for part in PurePosixPath(own.filename.replace("\\", "/")).parts if part not in ("/", "..")]
-        )
-        and not any(part.startswith(_NO_NOTES) for part in parts)
-    ]
+    members = _members(archive)
     wanted = set(_of_kinds([inner for inner, _ in members], _NOTE_FILES, file.path))
     uses = Counter(map(without_suffix, wanted))
     for inner, member in (own for own in members if own[0] in wanted):
@@ -176,3 +171,14 @@ def _zip_notes(stream: io.BufferedReader, file: File, reading: Reading) -> Itera
             yield Note(own.name, "", error=f"{own.path}: cannot be unpacked; it is cut short, damaged or locked")
         except ShallowcodeError as error:
             yield Note(own.name, "", error=str(error))
+
+
+def _members(archive: zipfile.ZipFile) -> list[tuple[Path, zipfile.ZipInfo]]:
+    """Its files, each with a path that stays inside it. Of an IHE XDM package, only the documents."""
+    members = []
+    for member in sorted(archive.infolist(), key=lambda member: member.filename):
+        parts = [part for part in PurePosixPath(member.filename.replace("\\", "/")).parts if part.strip("/.")]
+        if parts and not member.is_dir() and not any(part.startswith(_NO_NOTES) for part in parts):
+            members.append((Path(*parts), member))
+    packaged = [(path, member) for path, member in members if "IHE_XDM" in path.parts]
+    return [(path, member) for path, member in packaged if path.name.upper() != "METADATA.XML"] or members

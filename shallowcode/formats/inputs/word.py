@@ -9,18 +9,13 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.files.faults import parsing
 from shallowcode.files.streams import check_office_file
 from shallowcode.notes.markup.page import BULLET, TICKED, UNTICKED, Page
+from shallowcode.notes.markup.symbols import as_shown
 
 _WORD = "a Word file"
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Properties, tracked deletions, and the second copy that Word keeps of a text box.
 _UNSEEN = ("pPr", "rPr", "sdtPr", "del", "moveFrom", "Fallback")
 _HIDING = ("strike", "dstrike", "vanish")
-# Boxes in the fonts Wingdings and Wingdings 2, by the low byte of their code.
-_SYMBOLS = {
-    "Wingdings": dict.fromkeys(("FE", "FD", "78", "FC", "FB"), TICKED)
-    | dict.fromkeys(("A8", "6F", "71", "72"), UNTICKED),
-    "Wingdings 2": dict.fromkeys(("52", "53", "54", "51", "50"), TICKED) | dict.fromkeys(("A3", "2A"), UNTICKED),
-}
 
 
 def word_text(file: IO[bytes], source: str) -> str:
@@ -51,6 +46,10 @@ def _value(element: Any, name: str = "val") -> str | None:
     return next((value for key, value in attributes if key.rpartition("}")[2] == name), None)
 
 
+def _font(run: Any) -> str:
+    return _value(run.find("{*}rPr/{*}rFonts"), "ascii") or ""
+
+
 def _is_on(element: Any) -> bool:
     return element is not None and _value(element) not in ("0", "false", "off")
 
@@ -74,13 +73,13 @@ class _Reader:
     def _read(self, element: Any, tag: str) -> None:
         page = self._page
         if tag == "t":
-            page.write(element.text or "")
+            page.write(as_shown(element.text or "", _font(element.getparent())))
         elif tag in _MARKS:
             page.write(_MARKS[tag])
         elif tag == "sym":
-            page.write(
-                _SYMBOLS.get(_value(element, "font") or "", {}).get((_value(element, "char") or "")[-2:].upper(), "")
-            )
+            letter = chr(int(_value(element, "char") or "20", 16))
+            sign = as_shown(letter, _value(element, "font") or "")
+            page.write("" if sign == letter else sign)
         elif tag == "ffData":
             page.write(_answer(element))
         elif tag == "tr":
@@ -90,11 +89,12 @@ class _Reader:
         elif tag == "tc":
             page.open_cell()
             self._read_children(element)
-            page.close_cell()
+            merge, columns = element.find("{*}tcPr/{*}vMerge"), _value(element.find("{*}tcPr/{*}gridSpan"))
+            page.close_cell(columns=int(columns or 1), joins_above=merge is not None and _value(merge) != "restart")
         else:
             if tag == "txbxContent":
                 page.end_line()
-            if tag == "p" and element.find("{*}pPr/{*}numPr") is not None:
+            if tag == "p" and _is_on(element.find("{*}pPr/{*}numPr/{*}numId")):
                 page.write(BULLET)
             self._read_children(element)
             page.write("\n" if tag == "p" else "")

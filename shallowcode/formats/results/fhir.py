@@ -45,15 +45,15 @@ def fhir_entries(note: CodedNote, number: int) -> list[tuple[bool, str]]:
 
 
 def write_fhir(notes: Iterable[Iterable[tuple[bool, str]]], file: TextIO) -> None:
-    file.write('{"resourceType": "Bundle", "type": "collection", "entry": [')
+    file.write('{"resourceType": "Bundle", "type": "collection"')
     patients: set[str] = set()
-    separator = "\n"
+    separator = opening = ', "entry": [\n'
     for is_shared, entry in chain.from_iterable(notes):
         if entry not in patients:
             patients.update([entry] if is_shared else [])
             file.write(separator + entry)
             separator = ",\n"
-    file.write("\n]}\n")
+    file.write("}\n" if separator == opening else "\n]}\n")  # FHIR allows no empty list.
 
 
 def _url(*parts: object) -> str:

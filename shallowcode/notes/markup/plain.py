@@ -8,17 +8,22 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.files.text import MOST_RECORD_CHARACTERS
 from shallowcode.records import Note
 
-_RTF = re.compile(r"\{\\rtf\d")
-_TAGS = "html|body|p|div|span|br|table|tr|td|ul|ol|li|h[1-6]|b|i|u|s|del|strong|em|font|pre|paragraph|content"
+_RTF = re.compile(r"\{\\rtf[\d\\]")
+_TAGS = (
+    "html|body|p|div|span|br|table|tr|td|ul|ol|li|dl|h[1-6]|b|i|u|s|del|strike|strong|em|font|pre|sup|sub|section"
+    "|blockquote|center|paragraph|content"
+)
 # Prose has "<3 cm" and "<b.i.d.", but no closing tag and no `<br>`.
 _HTML = re.compile(rf"</(?:{_TAGS})\s?>|<(?:br|p|li|html|body|div)(?:\s[^<>]{{0,200}})?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,7});")
 _EXCEL_ESCAPE = re.compile(r"_x000([9ABD])_", re.IGNORECASE)
-_HL7_BREAK = re.compile(r"\\(?:\.br|\.sp ?\d{0,9}|\.ce|X(?:0[DA]){1,2})\\", re.IGNORECASE)
+_HL7_BREAK = re.compile(r"\\(?:\.br|\.sp ?\d{0,9}|\.ce|X0D\\\\X0A|X(?:0[DA]){1,2})\\", re.IGNORECASE)
 _HL7_STYLE = re.compile(r"\\(?:[HN]|\.(?:fi|nf|in|ti|sk) ?[+-]?\d{0,9})\\")
 _HL7_CHARACTER = re.compile(r"\\([FSTRE]|X(?:[0-9A-Fa-f]{2})+)\\")
 _HL7_CHARACTERS = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "\\"}
 _BACKSLASH = re.compile(r"""\\{1,2}([nrt"'])|\\u([0-9a-fA-F]{4})""")
+# A backslash that was typed for a slash, as in "pain\nausea" and "l\r knee".
+_SLIP = re.compile(r"[a-z]\\(?:n(?:ause|umbness|ight|ormal|egative|eck)|r(?:ash|ight|un\b|etch))|\b[Ll]\\r\b")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -42,6 +47,8 @@ def plain_text(text: str, source: str) -> str:
     if "\\" in text:
         if _HL7_BREAK.search(text) or "{\\E\\rtf" in text:
             text = without_hl7_escapes(text)
+        if "{\\\\rtf" in text:  # As it stood in a string of JSON.
+            text = re.sub(r"\\([\\nr])", lambda escape: _CONTROLS.get(escape[1], escape[1]), text)
         if _RTF.search(text):
             from shallowcode.notes.markup.rtf import rtf_text
 
@@ -74,8 +81,8 @@ def without_hl7_escapes(text: str) -> str:
 
 
 def _without_backslashes(text: str) -> str:
-    """Where `\\n` stands for the note's line breaks, and not for a slip such as "c\\o pain\\nausea" or a path."""
-    breaks = text.count("\\n") + text.count("\\r")
+    """Where `\\n` stands for the note's line breaks, and not for a slip such as "c\\o" or a path."""
+    breaks = text.count("\\n") + text.count("\\r") - len(_SLIP.findall(text))
     others = _BACKSLASH.sub("", text).count("\\")
     if breaks <= max(others, text.strip().count("\n")):
         return text

@@ -2,29 +2,44 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from striprtf.striprtf import rtf_to_text
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.faults import parsing
-from shallowcode.notes.markup.page import TICKED, UNTICKED, check_size, row_text
+from shallowcode.notes.markup.page import TICKED, UNTICKED, check_size, check_tags, row_text
+from shallowcode.notes.markup.symbols import as_shown, is_symbol_font
 
 _TOKEN = re.compile(r"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'[0-9a-fA-F]{2}|\\.|[{}]|[^\\{}]+", re.DOTALL)
 # striprtf's expressions for fonts, links and pictures take more than linear time, so it never sees these groups.
-_SKIPPED_GROUPS = frozenset(("fonttbl", "fldinst", "pict", "objdata", "themedata", "datastore", "stylesheet"))
+_SKIPPED_GROUPS = frozenset(
+    ("fonttbl", "falt", "fldinst", "ffl", "pict", "objdata", "themedata", "datastore", "stylesheet", "shprslt")
+)
 _UNSEEN = frozenset(("strike", "striked", "v", "deleted"))
 # Private characters that stand for the borders of a table on the way through striprtf.
 _ROW_START, _CELL_END, _ROW_END = "\U000f0000", "\U000f0001", "\U000f0002"
 _MARKS = {"cell": _CELL_END, "row": _ROW_END, "nestcell": "\\tab ", "nestrow": "\\par ", "intbl": _ROW_START}
-_DEEPEST = 2000
-# The result of a check box that has not been touched, and so has its default.
+# striprtf knows no such line breaks. It would drop bullets, text boxes and page headers, so they get a harmless word.
+_RENAMED = dict.fromkeys(("lbr", "softline"), "\\line ") | dict.fromkeys(
+    ("pntext", "shp", "header", "headerl", "headerr", "headerf"), "\\ltrpar "
+)
+_CHARACTER_WORDS = ("u", "par", "line", "tab", "cell")
+_FIELD_WORDS = ("fftype", "ffres", "ffdefres")
+_CHECK_BOX, _DROP_DOWN = 1, 2
+# The result of a form field that has not been touched, and so has its default.
 _UNTOUCHED = 25
+_SYMBOL_FIELD = re.compile(r'SYMBOL (\d{1,3}) [^"]{0,20}"([^"]{1,40})"')
+_LONGEST_SYMBOL_FIELD = 80
+_DEEPEST = 2000
+_SPACES_AND_HYPHENS = str.maketrans({"\xad": "", "\r": "\n", "\xa0": " ", "\u2011": "-"})
 
 
 def rtf_text(markup: str, source: str) -> str:
+    check_tags(markup.count("\\") + markup.count("{"), source)
     with parsing(source, "RTF"):
-        text = "\n".join(rtf_to_text(document, errors="replace") for document in _shown(markup, source))
-    *rows, rest = text.replace("\xad", "").replace("\r", "\n").split(_ROW_END)
+        text = "\n".join(rtf_to_text(document, errors="replace") for document in _Sieve(source).documents(markup))
+    *rows, rest = text.translate(_SPACES_AND_HYPHENS).split(_ROW_END)
     text = "".join([*map(_with_row, rows), rest]).replace(_ROW_START, "").replace(_CELL_END, "\t")
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
 
@@ -38,48 +53,113 @@ def _with_row(text: str) -> str:
     return f"{text[:start]}{row_text([cell.strip() for cell in cells])}\n"
 
 
-def _shown(markup: str, source: str) -> Iterator[str]:
-    """Each RTF document in the text, without struck-out, hidden and deleted words, and with its check boxes.
+class _Group(NamedTuple):
+    """`skipped` is the word that makes it no part of the page, and `effects` are those that hide its text."""
 
-    Record systems append addenda as further documents or as plain text, which striprtf would drop.
-    """
-    kept: list[str] = []
-    groups: list[frozenset[str]] = []  # For each open group, the reasons why its text does not show.
-    field: dict[str, int] = {}
-    at = size = 0
-    while token := _TOKEN.match(markup, at):
-        at, text, word = token.end(), token[0], token[1]
-        if text == "{":
-            groups.append(groups[-1] if groups else frozenset())
-            if len(groups) > _DEEPEST:
-                raise ShallowcodeError(f"{source}: its markup is nested past the limit of {_DEEPEST:,}")
-            kept.append(text)
-        elif not groups:
-            if outside := text.strip("}\0 \r\n"):
-                yield outside.replace("\n", "\\par ")
-        elif text == "}":
-            groups.pop()
-            kept.append(text)
-            if not groups:
-                yield "".join(kept)
-                kept = []
-        elif word == "bin":
-            at += max(0, int(token[2] or 0))
-        elif word in _SKIPPED_GROUPS or text == "\\*":
-            groups[-1] |= {"group"}
+    skipped: str = ""
+    effects: frozenset[str] = frozenset()
+    font: int = -1
+
+
+class _Sieve:
+    """Takes out struck-out, hidden and deleted words, and writes in what form fields and symbol fonts show."""
+
+    def __init__(self, source: str) -> None:
+        self._source, self._size = source, 0
+        self._kept: list[str] = []
+        self._groups: list[_Group] = []
+        self._fonts: dict[int, str] = {}
+        self._field: dict[str, int] = {}
+        self._choices: list[str] = []
+        self._instruction = ""
+
+    def documents(self, markup: str) -> Iterator[str]:
+        """Record systems append addenda as further documents or as plain text, which striprtf would drop."""
+        at = 0
+        while token := _TOKEN.match(markup, at):
+            at, text = token.end(), token[0]
+            if text == "{":
+                self._open()
+            elif not self._groups:
+                if outside := text.strip("}\0 \r\n"):
+                    self._count(len(outside))
+                    yield outside.replace("\n", "\\par ")
+            elif text == "}":
+                self._groups.pop()
+                self._kept.append(text)
+                if not self._groups:
+                    yield "".join(self._kept)
+                    self._kept = []
+            elif token[1] == "bin":
+                at += max(0, int(token[2] or 0))
+            else:
+                self._read(text, token[1] or "", token[2] or "")
+        if self._groups:
+            raise ShallowcodeError(f"{self._source}: its RTF ends before its last brace, so it was cut short")
+
+    def _open(self) -> None:
+        if len(self._groups) >= _DEEPEST:
+            raise ShallowcodeError(f"{self._source}: its markup is nested past the limit of {_DEEPEST:,}")
+        self._groups.append(self._groups[-1] if self._groups else _Group())
+        self._kept.append("{")
+
+    def _read(self, text: str, word: str, number: str) -> None:
+        group = self._groups[-1]
+        if word in _SKIPPED_GROUPS or (text == "\\*" and not group.skipped):
+            self._groups[-1] = group._replace(skipped=word or "*")
+        elif word == "shptxt" and group.skipped == "*":
+            self._groups[-1] = group._replace(skipped="")
         elif word in _UNSEEN:
-            groups[-1] = groups[-1] - {word} if token[2] == "0" else groups[-1] | {word}
+            effects = group.effects - {word} if number == "0" else group.effects | {word}
+            self._groups[-1] = group._replace(effects=effects)
         elif word == "plain":
-            groups[-1] &= {"group"}
-        elif word in ("fftype", "ffres", "ffdefres"):
-            field[word] = int(token[2] or 0)
-        elif "group" not in groups[-1] and (not groups[-1] or word in ("par", *_MARKS)):
-            if field.get("fftype") == 1:
-                result = field.get("ffres", _UNTOUCHED)
-                kept.append(TICKED if (field.get("ffdefres") if result == _UNTOUCHED else result) else UNTICKED)
-            field = {}
-            size += len(text.strip("\r\n")) if text[0] != "\\" else word in (None, "u", "par", "line", "tab", "cell")
-            check_size(size, source)
-            kept.append(f"\\{word}{token[2] or ''} " if word and word not in _MARKS else _MARKS.get(word, text))
-    if groups:
-        raise ShallowcodeError(f"{source}: its RTF ends before its last brace, so it was cut short")
+            self._groups[-1] = _Group(group.skipped)
+        elif word == "f":
+            self._groups[-1] = group._replace(font=int(number or 0))
+        elif word in _FIELD_WORDS:
+            self._field[word] = int(number or 0)
+        elif group.skipped:
+            if not text.startswith("\\"):
+                self._note_unshown(text, group)
+        elif not group.effects or word == "par" or word in _MARKS:
+            self._keep(text, word, number, self._fonts.get(group.font, ""))
+
+    def _note_unshown(self, text: str, group: _Group) -> None:
+        if group.skipped == "fonttbl" and is_symbol_font(name := text.partition(";")[0]):
+            self._fonts[group.font] = name
+        elif group.skipped == "ffl":
+            self._choices.append(text.strip())
+        elif group.skipped == "fldinst" and not group.effects:
+            self._instruction = (self._instruction + text)[-_LONGEST_SYMBOL_FIELD:]
+            if symbol := _SYMBOL_FIELD.search(self._instruction):
+                self._kept.append(_escaped(as_shown(chr(int(symbol[1])), symbol[2])))
+                self._instruction = ""
+
+    def _keep(self, text: str, word: str, number: str, font: str) -> None:
+        if self._field:
+            self._kept.append(self._answer())
+            self._field, self._choices = {}, []
+        self._count(len(text.strip("\r\n")) if text[0] != "\\" else not word or word in _CHARACTER_WORDS)
+        if word == "u" and font:
+            number = str(ord(as_shown(chr(int(number or 0) % 0x10000), font)))
+        elif text.startswith("\\'") and len(text) == len("\\'00") and font:
+            text = _escaped(as_shown(chr(int(text[2:], 16)), font))
+        elif not text.startswith("\\") and font:
+            text = as_shown(text, font)
+        self._kept.append(_MARKS.get(word) or _RENAMED.get(word) or (f"\\{word}{number} " if word else text))
+
+    def _answer(self) -> str:
+        result = self._field.get("ffres", _UNTOUCHED)
+        result = self._field.get("ffdefres", 0) if result == _UNTOUCHED else result
+        if self._field.get("fftype") == _CHECK_BOX:
+            return TICKED if result else UNTICKED
+        is_chosen = self._field.get("fftype") == _DROP_DOWN and 0 <= result < len(self._choices)
+        return self._choices[result] if is_chosen else ""
+
+    def _count(self, characters: int) -> None:
+        self._size += characters
+        check_size(self._size, self._source)
+
+
+def _escaped(character: str) -> str:
+    return f"\\{character}" if character in "\\{}" else character

@@ -141,6 +141,10 @@ def test_fhir_asserts_no_more_than_the_note(write, change, said):
     assert [f"{own['resourceType']} {status(own)}" for own in found] == said
 
 
+def test_a_bundle_without_notes_has_no_empty_list(write):
+    assert json.loads(write("r", "fhir").read_text()) == {"resourceType": "Bundle", "type": "collection"}
+
+
 def test_fhir_says_what_is_past_and_what_is_still_to_ask(write):
     code = replace(CODE, flags=(Flag(kind="question", message="Which side?"),))
     facts = FACT, replace(FACT, code="J18.9", historical=True)
