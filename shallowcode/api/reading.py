@@ -10,11 +10,12 @@ from typing import Any, TypedDict, Unpack, cast
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.formats.inputs.paths import File, files_of, is_document, read_file, read_standard_input
+from shallowcode.formats.inputs.text import unwrapped
 from shallowcode.notes.columns import KEEP_ALL, with_kept_columns
 from shallowcode.notes.markup.plain import plain_note
-from shallowcode.notes.objects import is_pandas, pandas_notes
+from shallowcode.notes.objects import FRAME, is_pandas, pandas_notes
+from shallowcode.notes.oddities import with_warnings
 from shallowcode.notes.options import Reading
-from shallowcode.notes.pieces import reporting_repeats
 from shallowcode.records import Note
 
 # A path, or paths and labelled notes in any mix.
@@ -46,7 +47,7 @@ class NoteStream(Iterator[Note]):
         self.files = [part.path for part in parts if isinstance(part, File)]
         self._parts, self._reading = parts, reading
         self._uses = Counter(name for name, _ in {part[:2] for part in parts if isinstance(part, File)})
-        self._notes = reporting_repeats(chain.from_iterable(map(self._read, parts)))
+        self._notes = with_warnings(chain.from_iterable(map(self._read, parts)))
 
     def __next__(self) -> Note:
         return next(self._notes)
@@ -68,7 +69,7 @@ class NoteStream(Iterator[Note]):
             is_alone = self._uses[part.name] == 1
             notes = read_file(part if is_alone else part._replace(name=part.path.as_posix()), self._reading)
         elif is_pandas(part):
-            notes = pandas_notes(part, self._reading)
+            notes = (own for note in pandas_notes(part, self._reading) for own in unwrapped(note, FRAME, self._reading))
         elif part == "-":
             notes = read_standard_input(self._reading)
         else:

@@ -8,7 +8,6 @@ from shallowcode.learn.arrays import Array, highest, mix, offsets, sums
 from shallowcode.learn.table import Keys, Table
 from shallowcode.text.words import BREAK, CONTENT, STOP
 
-
 SERIES = False
 
 
@@ -83,7 +82,10 @@ def item_features(candidates: Candidates) -> Table:
         "alignment.first_item_rest": first_rest,
         "alignment.last_item_rest": last_rest,
     }
-    shape = (x.clip(max=2).astype(np.int64) for x in (labelled, items, first_rest, last_rest, columns["alignment.gap_after_label"]))
+    shape = (
+        x.clip(max=2).astype(np.int64)
+        for x in (labelled, items, first_rest, last_rest, columns["alignment.gap_after_label"])
+    )
     keys = {
         "alignment.item_shape": Keys(mix(*shape)),
     }

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -19,6 +20,8 @@ from shallowcode.files.text import decode
 # A compressed file is refused once it passes both. Notes shrink about 5 times, and tables of copied notes 50 times.
 MOST_EXPANDED_BYTES = 100_000_000
 MOST_EXPANSION = 200
+# XML that is held as a tree takes about 200 bytes for each.
+MOST_XML_TAGS = 3_000_000
 # How much of a file's beginning `peek` shows, which tells its kind.
 HEAD_BYTES = 1_000_000
 
@@ -112,7 +115,13 @@ def check_xml(file: IO[bytes], source: Path | str) -> None:
         raise ShallowcodeError(f"{source}: its XML declares entities, which are refused") from None
 
 
-def check_office_file(file: IO[bytes], source: Path | str, what: str) -> None:
+def check_xml_tags(file: IO[bytes], source: Path | str) -> None:
+    """Before the rest of the file is parsed into a tree."""
+    if sum(chunk.count(b"<") for chunk in iter(partial(file.read, HEAD_BYTES), b"")) > MOST_XML_TAGS:
+        raise ShallowcodeError(f"{source}: its XML has more tags than the limit of {MOST_XML_TAGS:,}")
+
+
+def check_office_file(file: IO[bytes], source: Path | str, what: str, *, as_trees: bool = False) -> None:
     """Word and Excel files are zip archives of XML. `zipfile` reads no member past its declared size."""
     with parsing(source, what), zipfile.ZipFile(file) as archive:
         members = archive.infolist()
@@ -120,4 +129,7 @@ def check_office_file(file: IO[bytes], source: Path | str, what: str) -> None:
         for member in members:
             with archive.open(member) as part, suppress(ParseError):  # Pictures are no XML.
                 check_xml(part, source)
+                if as_trees:
+                    part.seek(0)
+                    check_xml_tags(part, source)
     file.seek(0)

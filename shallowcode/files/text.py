@@ -43,11 +43,15 @@ def text_lines(file: io.BufferedReader, source: Path | str, encoding: str | None
             text.detach()
 
 
+def lenient_text(data: bytes, encoding: str | None = None) -> str:
+    """Without any check, for a cell of a binary column."""
+    return _as_text(io.BufferedReader(io.BytesIO(data)), encoding).read().removeprefix("\ufeff")
+
+
 def decode(data: bytes, source: Path | str, encoding: str | None = None) -> str:
     """A whole file or attachment."""
     with naming(source):
-        text = _as_text(io.BufferedReader(io.BytesIO(data)), encoding).read()
-    return without_binary(text.removeprefix("\ufeff"), source)
+        return without_binary(lenient_text(data, encoding), source)
 
 
 def without_binary(text: str, source: Path | str) -> str:

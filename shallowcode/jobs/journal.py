@@ -84,7 +84,7 @@ class _RefusalError(ShallowcodeError):
 
 
 def _digest(notes: Sequence[Note]) -> str:
-    essence = [(note.id, note.text, dict(note.meta), note.error, note.title_end) for note in notes]
+    essence = [(note.id, note.text, dict(note.columns), note.error, note.title_end) for note in notes]
     return hashlib.sha256(json.dumps(essence, default=str).encode()).hexdigest()
 
 

@@ -46,7 +46,8 @@ _ROLES = {
     "(c|code|name)?|ipop|inpatientoutpatient",
     # These often hold something else, such as "Telephone", so only a value that names a setting counts.
     "likely setting": "(patient|pat|encounter|enc|visit)type|class",
-    "kind": "kind|(note|document|doc|report)(kind|type|category|class|title)(name)?|category",
+    "kind": "kind|category|loinc(code)?|typeof(note|document|report)"
+    "|(ip|clinical)?(note|document|doc|report)(kind|type|category|class|title)(c|cd|code)?(name|desc|description)?",
     "date": "(note|service|encounter|visit|contact|chart|document|report|discharge|disch)?(date|dt|datetime|dttm)"
     "|dateofservice|dos|charttime",
     "sex": "(patient|pat)?(sex|gender)",

@@ -9,14 +9,15 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.files.tables.grid import Row, Table
 from shallowcode.files.tables.reading import cell_text
 from shallowcode.notes.columns import id_and_text, id_column, line_column, meta_of, text_columns, with_kept_columns
+from shallowcode.notes.oddities import with_warnings
 from shallowcode.notes.options import Reading
-from shallowcode.notes.pieces import reporting_repeats, whole_notes
+from shallowcode.notes.pieces import whole_notes
 from shallowcode.notes.rows import notes_in
 from shallowcode.records import Note
 
 Given = str | Note | Mapping[str, Any] | tuple[Any, str]
 
-_FRAME = "the DataFrame"
+FRAME = "the DataFrame"
 
 
 def is_pandas(value: object) -> bool:
@@ -29,7 +30,7 @@ def as_notes(given: Iterable[Given], reading: Reading | None = None) -> Iterator
     """A bare text gets its position, from 1, as its id. A Series, or a dict of texts, gives ids by its keys."""
     reading = reading or Reading()
     if is_pandas(given):
-        return reporting_repeats(with_kept_columns(note, reading.keep) for note in pandas_notes(given, reading))
+        return with_warnings(with_kept_columns(note, reading.keep) for note in pandas_notes(given, reading))
     if isinstance(given, Mapping):
         given = [given] if text_columns(list(map(str, given)), reading) else given.items()
     elif hasattr(given, "columns") or hasattr(given, "column_names"):  # Iterating it would give its columns.
@@ -46,7 +47,7 @@ def _listed(given: Iterator[Given], reading: Reading) -> Iterator[Note]:
             pieces = (_note(item, number, reading, ["all"]) for number, item in items)
             yield from (with_kept_columns(note, reading.keep) for note in whole_notes(pieces, line, "the dicts"))
         else:
-            yield from reporting_repeats(_note(item, number, reading, reading.keep) for number, item in items)
+            yield from with_warnings(_note(item, number, reading, reading.keep) for number, item in items)
 
 
 def _note(item: object, number: int, reading: Reading, keep: Iterable[str] | None) -> Note:
@@ -79,11 +80,11 @@ def pandas_notes(frame: Any, reading: Reading) -> Iterator[Note]:
         frame = frame.reset_index()
     names = list(map(str, frame.columns))
     if not text_columns(names, reading):
-        raise ShallowcodeError(f"{_FRAME}: has no usual text column; name it with read_notes(frame, text_column=...)")
+        raise ShallowcodeError(f"{FRAME}: has no usual text column; name it with read_notes(frame, text_column=...)")
     by_label = not reading.id_column and id_column(names, reading) is None
     cells = (dict(zip(["id", *names] if by_label else names, row, strict=True)) for row in _tuples(frame, by_label))
-    rows = (Row(f"{_FRAME}, row {number}", number, own) for number, own in enumerate(cells, 1))
-    return notes_in(Table(_FRAME, "row", ["id", *names] if by_label else names, rows), reading)
+    rows = (Row(f"{FRAME}, row {number}", number, own) for number, own in enumerate(cells, 1))
+    return notes_in(Table(FRAME, "row", ["id", *names] if by_label else names, rows), reading)
 
 
 def _tuples(frame: Any, with_label: bool) -> Iterator[Iterator[object]]:

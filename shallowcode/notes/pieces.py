@@ -1,7 +1,6 @@
 """Notes that a database stores in several rows, as in `NOTE_ID, LINE, NOTE_TEXT`."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -13,11 +12,8 @@ from shallowcode.files.text import MOST_RECORD_CHARACTERS
 from shallowcode.notes.columns import value_for
 from shallowcode.records import Note
 
-log = logging.getLogger(__name__)
-
 # A piece of this length is no line of a report, but as much of it as the column holds.
 _LONGER_THAN_A_LINE = 200
-_MOST_NAMED = 5
 
 
 def whole_notes(pieces: Iterable[Note], line: str, source: str) -> Iterator[Note]:
@@ -89,21 +85,3 @@ def joined(pieces: Sequence[str]) -> str:
             gap = "\n"
         text += [gap, after]
     return "".join(text)
-
-
-def reporting_repeats(notes: Iterable[Note]) -> Iterator[Note]:
-    """The notes, with a warning for those whose id came before."""
-    repeated = 0
-    with scratch_database("CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID") as database:
-        for note in notes:
-            if not database.execute("INSERT OR IGNORE INTO ids VALUES (?)", [json.dumps(note.id)]).rowcount:
-                repeated += 1
-                if repeated <= _MOST_NAMED:
-                    log.warning(
-                        "The id %s is repeated, and each is coded as a note of its own. If they are pieces of one "
-                        "note, number them in a column LINE.",
-                        note.id,
-                    )
-            yield note
-    if repeated > _MOST_NAMED:
-        log.warning("In all, %s notes have the id of an earlier one.", f"{repeated:,}")

@@ -10,6 +10,7 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from shallowcode import Note, read_notes
+from shallowcode.files import streams
 
 PICTURE = "BI /W 1 /H 1 /CS /G /BPC 8 ID a EI"
 ENTITY = '<!DOCTYPE d [<!ENTITY a "Secret">]>'
@@ -188,3 +189,12 @@ def with_entity(content):
 def test_a_document_that_cannot_be_read_says_why(read, name, make, cause):
     error = read(name, make()).error
     assert name in error and cause in error and "Secret" not in error
+
+
+@pytest.mark.parametrize(
+    ("name", "make"), [("a.docx", word), ("a.xml", lambda body: f"<w:a {nsdecls('w')}>{body}</w:a>".encode())]
+)
+def test_xml_with_too_many_tags_is_refused_before_its_tree_is_built(read, monkeypatch, name, make):
+    monkeypatch.setattr(streams, "MOST_XML_TAGS", 50_000)
+    assert read(name, make(paragraph("Gout"))).text.strip() == "Gout"
+    assert "more tags than the limit" in read(name, make("<w:p/>" * 50_000)).error

@@ -6,6 +6,7 @@ import json
 import zipfile
 import zlib
 
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -178,6 +179,7 @@ def test_a_cell_may_hold_a_whole_document_or_message(read, cell):
     (note,) = read("t.csv", 'id,MRN,text\n7,M7,"' + cell.replace('"', '""') + '"')
     columns = {name: value for name, value in COLUMNS.items() if name != "patient_id"}
     assert note == Note("7", "A:\nGout", meta={"MRN": "M7", **columns})
+    assert list(read_notes(pandas.DataFrame({"id": [7], "MRN": ["M7"], "text": [cell]}))) == [note]
 
 
 def embedded(data):

@@ -216,6 +216,12 @@ def test_parquet_keeps_types_and_whole_ids(read):
     assert "row 3: the id was saved as a number" in notes[2].error
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_binary_column_is_decoded_like_a_file(read, encoding):
+    text = "Ménière\u2019s disease"
+    assert read(parquet(id=[1], text=[text.encode(encoding)]), "t.parquet") == [Note("1", text)]
+
+
 @pytest.mark.parametrize("name", ["t.xlsx", "t.xls", "t.parquet", "t.csv.gz"])
 def test_a_file_of_another_kind_is_refused_by_name(read, name):
     with pytest.raises(ShallowcodeError, match=f"^{name}: not a"):

@@ -8,8 +8,8 @@ import pytest
 
 import shallowcode
 from shallowcode import Note, ShallowcodeError, read_notes, write_results
+from shallowcode.coder import coder as coding
 from shallowcode.coder.engine import ShallowEngine
-from shallowcode.store import coder as coding
 
 JOURNAL = Path(".out.jsonl.resume")
 

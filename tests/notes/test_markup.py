@@ -113,6 +113,7 @@ def test_a_note_with_offsets_in_its_labels_keeps_its_markup():
         (lambda: "<p>" + "<i></i>" * 5_000_000, "limit of 32,000,000"),
         (lambda: "<p>Secret" + "<i></i>" * 500_000, "more tags than the limit"),
         (lambda: "{\\rtf1 Secret" + "{\\b}" * 500_000 + "}", "more tags than the limit"),
+        (lambda: "Secret" + "&amp;" * 1_000_001, "more tags than the limit"),
         (lambda: "<p><img alt='Secret'></p>", "pictures and no text"),
         (lambda: "<div>" * 100_000, "nested past the limit"),
         (lambda: "<table><tr><td>" * 100 + "</td>", "nested past the limit"),

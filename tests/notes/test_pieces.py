@@ -65,3 +65,8 @@ def test_one_bad_piece_fails_the_whole_note_and_no_other(read, row, cause):
 def test_other_repeated_ids_are_reported(read, caplog):
     assert len(read("id,text\n1,Gout\n2,Flu\n1,Asthma\n")) == 3
     assert "The id 1 is repeated" in caplog.text and "The id 2" not in caplog.text
+
+
+def test_empty_notes_are_counted(read, caplog):
+    assert len(read('id,text\n1,Gout\n2," "\n3,""\n')) == 3
+    assert "Notes without any text: 2. The first is 2." in caplog.text

@@ -14,10 +14,10 @@ _MOST_NAMED = 5
 def add_remarks(claim: Claim) -> None:
     chosen = [proposal.code for proposal in claim.chosen()]
     for proposal in claim.proposals.values():
-        proposal.flags += _remarks(claim.codes, proposal.code, chosen)
+        proposal.flags += remarks(claim.codes, proposal.code, chosen)
 
 
-def _remarks(codes: Tabular, code: str, chosen: Sequence[str]) -> Iterator[Flag]:
+def remarks(codes: Tabular, code: str, chosen: Sequence[str]) -> Iterator[Flag]:
     """On one code, beside the codes that were chosen for its note."""
     excludes, first = codes.notes(code)
     others = [other for other in chosen if other != code]

@@ -11,9 +11,11 @@ from pydantic_core import to_jsonable_python
 from shallowcode.files.faults import parsing
 from shallowcode.files.streams import check_expansion, without_suffix
 from shallowcode.files.tables.grid import Rating, Row, Table
+from shallowcode.files.text import lenient_text
 
 _WHAT = "a Parquet file"
-_BATCH_ROWS = 256
+# Few, since one long text that the file stores once may stand in every row.
+_BATCH_ROWS = 32
 
 
 def parquet_table(file: IO[bytes], source: Path, rate: Rating) -> Table | None:
@@ -36,5 +38,5 @@ def _rows(parquet: Any, source: Path) -> Iterator[Row]:
 
 def _plain(value: object) -> object:
     if isinstance(value, bytes):
-        return value.decode(errors="replace")
+        return lenient_text(value)
     return to_jsonable_python(value, bytes_mode="base64", inf_nan_mode="null", fallback=str)

@@ -5,7 +5,8 @@ from typing import Any
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.formats.inputs.attachments import attachment_text, from_base64, inflated, is_picture
-from shallowcode.formats.inputs.header import LOINC_KINDS, columns_of, iso_date
+from shallowcode.formats.inputs.header import columns_of, iso_date
+from shallowcode.notes.kind import LOINC_NAMES
 from shallowcode.notes.markup.html import narrative_text
 from shallowcode.notes.markup.page import check_size
 from shallowcode.notes.markup.plain import plain_text
@@ -33,7 +34,7 @@ def cda_note(root: Any, name: str, source: str) -> Note:
         date=next(filter(None, (iso_date(attribute(path, "value")) for path in (*times, "effectiveTime"))), ""),
         sex=attribute(f"{role}/patient/administrativeGenderCode", "code"),
         birth_date=iso_date(attribute(f"{role}/patient/birthTime", "value")),
-        kind=attribute("code", "displayName") or LOINC_KINDS.get(attribute("code", "code"), ""),
+        kind=attribute("code", "displayName") or LOINC_NAMES.get(attribute("code", "code"), ""),
         setting=next(filter(setting_named, classes), ""),
     )
     try:

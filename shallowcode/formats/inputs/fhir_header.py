@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from shallowcode.formats.inputs.header import LOINC_KINDS, columns_of, iso_date
+from shallowcode.formats.inputs.header import columns_of, iso_date
+from shallowcode.notes.kind import LOINC_NAMES
 
 Resource = Mapping[str, Any]
 # Gives the resource that a reference names, or an empty one.
@@ -21,7 +22,7 @@ def fhir_columns(resource: Resource, find: Finder) -> dict[str, str]:
     period = context.get("period") or resource.get("period") or resource.get("effectivePeriod") or {}
     times = (period.get("end"), period.get("start"), *map(resource.get, _DATES))
     kind, setting = _first(resource.get("type") or resource.get("code")), _first(encounter.get("class"))
-    names = (given.get("display") or LOINC_KINDS.get(given.get("code", "")) for given in _all(kind.get("coding")))
+    names = (given.get("display") or LOINC_NAMES.get(given.get("code", "")) for given in _all(kind.get("coding")))
     return columns_of(
         patient=_id_of(subject, patient),
         encounter=_id_of(visit, encounter),

@@ -4,13 +4,6 @@ import re
 
 from shallowcode.notes.setting import setting_named
 
-# For a document that does not spell out its code. Its title is not read, as that may name the patient.
-LOINC_KINDS = {
-    **{"18842-5": "Discharge summary", "11504-8": "Operative note", "11488-4": "Consult note"},
-    **{"11506-3": "Progress note", "34117-2": "History and physical", "18748-4": "Diagnostic imaging study"},
-    **{"28570-0": "Procedure note", "34111-5": "Emergency department note"},
-}
-
 _TIMESTAMP = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
 _SEXES = {"m": "male", "f": "female", "male": "male", "female": "female"}
 
@@ -23,7 +16,7 @@ def iso_date(timestamp: str) -> str:
 def columns_of(
     *, patient: str, encounter: str, date: str, sex: str, birth_date: str, kind: str, setting: str
 ) -> dict[str, str]:
-    """Those that are known. Names, addresses and social security numbers are never read."""
+    """Those that are known. Names, addresses, social security numbers and titles, which may hold a name, are not."""
     columns = {
         "patient_id": patient,
         "encounter_id": encounter,

@@ -69,7 +69,7 @@ def text_notes(lines: Iterator[str], name: str, path: Path, reading: Reading) ->
     return iter([Note(name, one_note(plain, path), assembled=plain != text)])
 
 
-def unwrapped(note: Note, path: Path, reading: Reading) -> Iterator[Note]:
+def unwrapped(note: Note, path: Path | str, reading: Reading) -> Iterator[Note]:
     """A table's cell may hold whole messages or a C-CDA. The row's id and columns overrule theirs."""
     if _HL7_START.match(note.text):
         inner = _hl7_notes(iter(lines_in(note.text)), note.id, Path(f"{path}, note {note.id}"))

@@ -23,7 +23,7 @@ def word_text(file: IO[bytes], source: str) -> str:
 
     Parts are found by their content type and elements by their local name, which Strict Open XML leaves the same.
     """
-    check_office_file(file, source, _WORD)
+    check_office_file(file, source, _WORD, as_trees=True)
     with parsing(source, _WORD):
         parts = list(OpcPackage.open(file).iter_parts())
 

@@ -11,7 +11,7 @@ from lxml import etree
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.faults import parsing
-from shallowcode.files.streams import MOST_EXPANDED_BYTES, check_xml
+from shallowcode.files.streams import MOST_EXPANDED_BYTES, check_xml, check_xml_tags
 from shallowcode.files.tables.grid import Row, Table
 from shallowcode.formats.inputs.cda import cda_note
 from shallowcode.notes.columns import has_identifier, role_of, text_columns
@@ -33,6 +33,8 @@ def parse_xml(file: IO[bytes], source: str) -> Any:
         try:
             file.seek(0)
             check_xml(file, source)
+            file.seek(0)
+            check_xml_tags(file, source)
             file.seek(0)
             return etree.fromstring(file.read(), parser)
         except (ParseError, etree.XMLSyntaxError) as error:

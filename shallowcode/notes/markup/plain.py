@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.text import MOST_RECORD_CHARACTERS
+from shallowcode.notes.markup.page import check_tags
 from shallowcode.records import Note
 
 _RTF = re.compile(r"\{\\rtf[\d\\]")
@@ -54,6 +55,7 @@ def plain_text(text: str, source: str) -> str:
 
             return rtf_text(text, source)
         text = _without_backslashes(text)
+    check_tags(text.count("&"), source)
     if "&" in text and not _HTML.search(text):  # HTML that was escaped once more is HTML after this.
         text = _ENTITY.sub(_character, text)
     if "<" in text and _HTML.search(text):

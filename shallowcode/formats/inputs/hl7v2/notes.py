@@ -8,14 +8,8 @@ from shallowcode.files.faults import parsing
 from shallowcode.formats.inputs.header import columns_of, iso_date
 from shallowcode.formats.inputs.hl7v2.observations import message_text
 from shallowcode.formats.inputs.hl7v2.segments import components, messages_in, name_of, parsed
+from shallowcode.notes.kind import HL7_NAMES
 from shallowcode.records import Note
-
-# Table 0270, as far as it names a kind of note.
-_KINDS = {
-    **{"DS": "Discharge summary", "OP": "Operative report", "CN": "Consultation", "DI": "Diagnostic imaging"},
-    **{"ED": "Emergency department report", "HP": "History and physical", "PR": "Progress note"},
-    **{"PN": "Procedure note", "SP": "Surgical pathology", "CD": "Cardiodiagnostics", "TS": "Transfer summary"},
-}
 
 
 def hl7_notes(lines: Iterable[str], name: str, source: str) -> Iterator[Note]:
@@ -51,7 +45,7 @@ def _note(segments: Sequence[Any], by_place: str, where: str) -> Note:
         date=next(filter(None, (iso_date(value(*place)) for place in times)), ""),
         sex=value("PID", 8),
         birth_date=iso_date(value("PID", 7)),
-        kind=value("TXA", 2, 1) or _KINDS.get(value("TXA", 2), value("TXA", 2)) or value("OBR", 4, 1),
+        kind=value("TXA", 2, 1) or HL7_NAMES.get(value("TXA", 2), value("TXA", 2)) or value("OBR", 4, 1),
         setting=value("PV1", 2),
     )
     try:
