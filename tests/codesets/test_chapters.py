@@ -1,4 +1,4 @@
-"""The chapters' rules, on notes whose facts are marked by hand and all chosen. The texts are model-written."""
+"""The chapters' rules, on notes whose facts are marked in the text and all chosen. The texts are model-written."""
 
 from dataclasses import replace
 
@@ -12,6 +12,8 @@ OUTPATIENT = {
         ("[Left knee pain|M25.562] M25.561", "M25.562"),
         ("Rule out [pneumonia|J18.9] (J18.9).", ""),
         ("Takes B12. Tender over T12. Gave D50, then C50 mg. P90, R21 today. T37.5", ""),
+        ("[Depression|F32.A], F33.1.", "F33.1"),
+        ("Diagnoses: R05.9, J20.9", "R05.9 J20.9"),
         ("Family history of colon cancer, Z80.0.", "Z80.0"),
     ],
     "infections": [
@@ -20,12 +22,22 @@ OUTPATIENT = {
         ("[UTI|N39.0]. Her culture grew Klebsiella.", "N39.0 B96.1"),
         ("[UTI|N39.0]. Her culture grew Staph epidermidis, a contaminant.", "N39.0"),
         ("[Pneumonia|J18.9] caused by Pseudomonas.", "J15.1"),
+        ("[UTI|N39.0] with ESBL E. coli.", "N39.0 B96.20 Z16.12"),
+        ("[CAUTI|T83.511A].", "T83.511A N39.0"),
         ("[HIV positive|Z21], with [AIDS|B20].", "B20"),
     ],
     "neoplasms and pain": [
         ("Presents for her second cycle of carboplatin for [ovarian cancer|C56.9].", "C56.9 Z51.11"),
         ("Here for discussion of chemotherapy for [ovarian cancer|C56.9].", "C56.9"),
         ("Encounter for radiation therapy. [Prostate cancer|C61].", "C61 Z51.0"),
+        ("[Rectal cancer|C20]. Cycle 2 of FOLFOX today.", "C20 Z51.11"),
+        ("[Rectal cancer|C20]. Seen today after cycle 2 of FOLFOX.", "C20"),
+        ("[Melanoma|C43.9] that has spread to the brain, liver and left lung.", "C43.9 C79.31 C78.7 C78.02"),
+        ("[Prostate cancer|C61] with bone and adrenal metastases.", "C61 C79.51 C79.70"),
+        ("[Colon cancer|C18.9] metastatic to the liver, but the lung is clear.", "C18.9 C78.7"),
+        ("[Colon cancer|C18.9]. No liver metastases.", "C18.9"),
+        ("History of [colon cancer|C18.9]. Here for surveillance.", "Z85.038 Z08"),
+        ("Pain management visit for chronic [hip pain|M25.559].", "M25.559 G89.29"),
         ("[Pain|R52] from her [bone metastases|C79.51].", "C79.51 G89.3"),
         ("[Prostate cancer|C61]. [Back pain|M54.9], not due to the cancer.", "C61 M54.9"),
         ("Assessment: chronic [neck pain|M54.2].", "M54.2 G89.29"),
@@ -34,7 +46,9 @@ OUTPATIENT = {
     "diabetes and weight": [
         ("[Type 1 diabetes|E10.9]. [Diabetic polyneuropathy|E11.42].", "E10.42"),
         ("[Diabetes|E11.9]. [Neuropathy|G62.9] secondary to [B12 deficiency|E53.8].", "E11.9 G62.9 E53.8"),
-        ("[Diabetes|E11.9]. [Neuropathy|G62.9] secondary to his diabetes.", "E11.42"),
+        ("[Diabetes|E11.9]. [Neuropathy|G62.9] secondary to his diabetes.", "E11.40"),
+        ("[Diabetes|E11.9]. [Peripheral neuropathy|G62.9].", "E11.42"),
+        ("[HTN|I10]. [CKD 2|N18.2], not related to the [HTN|I10] but to her [diabetes|E11.9].", "I10 E11.22 N18.2"),
         ("[Diabetes|E11.9]. [HTN|I10]. [CKD 2|N18.2], not due to diabetes.", "E11.9 I12.9 N18.2"),
         ("[Obesity|E66.9], body mass index of 52.3.", "E66.9 Z68.43"),
         ("[Underweight|R63.6]. BMI: 17", "R63.6 Z68.1"),
@@ -47,10 +61,16 @@ OUTPATIENT = {
         ("[Alcohol withdrawal|F10.939] in [alcoholism|F10.20].", "F10.239"),
         ("[Alcohol abuse|F10.10]. [Opioid dependence|F11.20].", "F10.10 F11.20"),
         ("[Lewy body disease|G31.83]. [Severe dementia|F03.C0].", "G31.83 F02.C0"),
+        ("[Alzheimer's disease|G30.9]. Mild [dementia|F03.90] with agitation.", "G30.9 F02.A11"),
+        ("[Lewy body dementia|G31.83], moderate.", "G31.83 F02.B0"),
+        ("[Vascular dementia|F01.50] with [anxiety|F41.9].", "F01.54"),
+        ("[Dementia|F03.90], severe [anemia|D64.9].", "F03.90 D64.9"),
         ("[Dementia|F03.90]. Her mother had [Alzheimer's|G30.9].", "F03.90 Z82.0"),
     ],
     "heart and strokes": [
         ("[HTN|I10]. [LVH|I51.7]. [ESRD|N18.6].", "I13.11 N18.6"),
+        ("[HTN|I10]. [CHF|I50.9] due to [aortic stenosis|I35.0], unrelated to hypertension.", "I10 I50.9 I35.0"),
+        ("She had a [stroke|I63.9] five years ago. She still has left [hemiparesis|G81.90].", "I69.354"),
         ("[CAD|I25.10]. [Angina|I20.9] due to his coronary disease, i.e. [CAD|I25.10].", "I25.119"),
         ("[CAD|I25.10]. [Angina|I20.9] caused by [anemia|D64.9].", "I25.10 I20.89 D64.9"),
         ("History of [CVA|I63.9] with residual [aphasia|R47.01] and right [hemiplegia|G81.90].", "I69.320 I69.351"),
@@ -70,6 +90,8 @@ OUTPATIENT = {
         ("[Osteoporosis|M81.0]. Car crash. [Right hip fracture|S72.001A].", "M81.0 S72.001A"),
         ("No [osteoporosis|M81.0]. [Right hip fracture|S72.001A].", "S72.001A"),
         ("[Scalp laceration|S01.01XA] and [scalp bruise|S00.03XA].", "S01.01XA"),
+        ("[Right ankle fracture|S82.891A]. [Right ankle bruise|S90.01XA].", "S82.891A"),
+        ("[Broken nose|S02.2XXA] and [scalp bruise|S00.03XA].", "S02.2XXA S00.03XA"),
         ("[Left ankle sprain|S93.402A]. [Right ankle bruise|S90.01XA].", "S93.402A S90.01XA"),
         ("[Burn of the thigh|T24.211A], in part [third degree|T24.311A].", "T24.311A"),
         ("She slipped on the ice and has a [wrist sprain|S63.509A].", "S63.509A W00.0XXA"),
@@ -86,6 +108,15 @@ OUTPATIENT = {
         ("[Overdose|T50.901A] of Xanax, meant to end her life.", "T42.4X2A"),
         ("[Overdose|T50.901A] of Xanax. She denies any suicide attempt.", "T42.4X1A"),
         ("[Epilepsy|G40.909]. He ran out of Keppra.", "G40.909 T42.6X6A Z91.138"),
+        ("[Ibuprofen overdose|T39.311A]. She wanted to die.", "T39.312A"),
+        ("The toddler accidentally swallowed his grandmother's atenolol.", "T44.7X1A"),
+        ("[Rash|L27.0] on amoxicillin, an [adverse drug effect|T50.905A].", "L27.0 T36.0X5A"),
+        ("[Otitis|H66.90] due to a penicillin resistant organism.", "H66.90"),
+        ("[Afib|I48.91]. He stopped his Eliquis due to cost.", "I48.91 T45.516A Z91.120"),
+        ("[HTN|I10]. She quit amlodipine on her own.", "I10 T46.1X6A Z91.128"),
+        ("[HTN|I10]. She stopped amlodipine last month.", "I10"),
+        ("[Diabetes|E11.9], not treated with insulin.", "E11.9"),
+        ("[Rheumatoid arthritis|M06.9]. Continue prednisone and methotrexate.", "M06.9 Z79.52 Z79.631"),
         ("[Gout|M10.9]. She stopped taking allopurinol as directed.", "M10.9"),
         ("[Gout|M10.9]. Her husband stopped taking allopurinol.", "M10.9"),
         ("[Diabetes|E11.9], on Ozempic and glipizide.", "E11.9 Z79.85 Z79.84"),
@@ -99,6 +130,9 @@ OUTPATIENT = {
         ("She is 10 weeks pregnant and has [cystitis|N30.90].", "O23.11 Z3A.10"),
         ("IUP at 35 4/7 weeks. [Preeclampsia|O14.90].", "O14.93 Z3A.35"),
         ("[Routine prenatal care|Z34.90] at 16 weeks gestation.", "Z34.92"),
+        ("[Routine prenatal care|Z34.90]. Primigravida at 30 weeks.", "Z34.03"),
+        ("She is 30 weeks pregnant. [Gestational diabetes|O24.419], on insulin.", "O24.414 Z3A.30"),
+        ("Twin gestation at 20 weeks in a G1P0 who is pregnant.", "O30.002 Z3A.20"),
         ("Her sister is 30 weeks pregnant. [Asthma|J45.909].", "J45.909"),
         ("A boy who was born at 32 weeks gestation. [Asthma|J45.909].", "J45.909"),
         ("[Asthma|J45.909]. She is 12 weeks pregnant; the pregnancy is incidental.", "J45.909 Z33.1"),
@@ -107,14 +141,44 @@ OUTPATIENT = {
     ],
     "aftercare": [
         ("Two weeks after left hip replacement for [arthritis|M16.12]. Recovering well.", "Z47.1 Z96.642"),
+        ("Two months after right knee replacement. Walking well.", "Z47.1 Z96.651"),
+        ("Right knee replacement ten years ago. Walking well.", ""),
         ("Postoperative visit after appendectomy for [appendicitis|K37].", "Z48.815"),
         ("Two weeks after appendectomy she has a [wound infection|T81.41XA]. Doing well.", "T81.41XA"),
+    ],
+    "status": [
+        ("ASSESSMENT: [Anemia|D64.9]. Status post gastric bypass.", "D64.9 Z98.84"),
+        ("SURGICAL HISTORY: Gastric bypass.\nASSESSMENT: [Gout|M10.9].", "M10.9"),
+        ("SURGICAL HISTORY: CABG.\nASSESSMENT: [CAD|I25.10].", "I25.10 Z95.1"),
+        ("ASSESSMENT: [CAD|I25.10]. He will need CABG.", "I25.10"),
+        ("ASSESSMENT: Status post left hip replacement.", "Z96.642"),
+        ("ASSESSMENT: [Rejection|T86.11], status post kidney transplant.", "T86.11"),
+        ("[Tracheostomy|Z93.0] with [bleeding from it|J95.01].", "J95.01"),
+        ("[ESRD|N18.6], on hemodialysis.", "N18.6 Z99.2"),
+        ("[CKD 5|N18.5], not yet on dialysis.", "N18.5"),
+        ("[COPD|J44.9]. She uses home oxygen.", "J44.9 Z99.81"),
+    ],
+    "reasons for an encounter": [
+        ("[Well child|Z00.129]. MMR given today.", "Z00.129 Z23"),
+        ("[Well child|Z00.129]. Mother declined the flu shot today.", "Z00.129"),
+        ("[Well child|Z00.129]. He received MMR last year.", "Z00.129"),
+        ("Here for preoperative cardiac evaluation. [Hernia|K40.90].", "Z01.810 K40.90"),
+        ("OPERATIVE REPORT\nINDICATIONS: Preoperative evaluation showed a [hernia|K40.90].", "K40.90"),
+        ("PROCEDURE NOTE\nPROCEDURE: Colonoscopy.\nINDICATION: Surveillance, history of polyps.", "Z12.11 Z86.0100"),
+        ("OPERATIVE REPORT\nPROCEDURE: Circumcision.", "Z41.2"),
+        ("OPERATIVE REPORT\nDIAGNOSIS: [Phimosis|N47.1].\nPROCEDURE: Circumcision.", "N47.1"),
+        ("OPERATIVE REPORT\nPROCEDURE: Vasectomy reversal.", "Z31.0"),
     ],
 }
 INPATIENT = {
     "infections": [
         ("Likely [influenza B|J10.1].", "J11.1"),
         ("[Sepsis|A41.9] with [acute respiratory failure|J96.00].", "A41.9 J96.00 R65.20"),
+        ("[Sepsis|A41.9]. [Septic encephalopathy|G93.41].", "A41.9 G93.41 R65.20"),
+        (
+            "DISCHARGE SUMMARY\nDIAGNOSES: [CAD|I25.10], status post CABG.\nHOSPITAL COURSE: He underwent CABG.",
+            "I25.10",
+        ),
         ("[Sepsis|A41.9]. [AKI|N17.9] due to [dehydration|E86.0].", "A41.9 N17.9 E86.0"),
         ("[Sepsis|A41.9]. [Shock|R57.9] secondary to [sepsis|A41.9].", "A41.9 R65.21"),
         ("[Sepsis|A41.9]. Blood cultures grew methicillin-resistant Staph aureus.", "A41.02"),
@@ -123,7 +187,16 @@ INPATIENT = {
     "births": [
         ("Gravida 1 at 39 weeks. Normal vaginal delivery of a viable male infant.", "O80 Z37.0 Z3A.39"),
         ("G3P2 at 37 weeks with [anemia|D64.9]. She delivered a healthy girl.", "O99.02 D64.9 Z37.0 Z3A.37"),
-        ("Twin pregnancy. [Preeclampsia|O14.90]. Both were liveborn. One baby had [apnea|P28.40].", "O14.94 Z37.2"),
+        (
+            "Twin pregnancy. [Preeclampsia|O14.90]. Both were liveborn. One baby had [apnea|P28.40].",
+            "O14.94 O30.003 Z37.2",
+        ),
+        ("G1 at 39 weeks. Late decelerations, thick meconium. Liveborn girl.", "O76 O77.0 Z37.0 Z3A.39"),
+        ("G1 at 39 weeks. No meconium or nuchal cord. NSVD of a liveborn girl.", "O80 Z37.0 Z3A.39"),
+        ("G2P1 at 38-1/7 with a prior C-section. A viable male infant was delivered.", "O34.219 Z37.0 Z3A.38"),
+        ("G1 at 33 weeks in [preterm labor|O60.00]. She delivered a viable boy.", "O60.14X0 Z37.0 Z3A.33"),
+        ("Liveborn male infant delivered in this hospital by cesarean. [Hypoglycemia|E16.2].", "Z38.01 P70.4"),
+        ("Baby girl born today at 34 weeks, birth weight 1900 g. [Prematurity|P07.30].", "Z38.00 P07.17 P07.37"),
         ("Baby girl born by [vaginal delivery|10E0XZZ] to a mother with [GDM|O24.419].", "Z38.00 Z83.3"),
         ("[Preterm|P07.30] male newborn, born at 33 weeks gestation by C-section.", "Z38.01 P07.36"),
         ("Newborn, born yesterday and transferred from another hospital with [sepsis|A41.9].", "P36.9"),
@@ -166,6 +239,21 @@ def test_a_drugs_name_is_its_codes_evidence(settled):
     assert words == {"E11.9": [], "Z79.4": ["Tresiba"]}
 
 
+@pytest.mark.parametrize(
+    ("marked", "doubted", "wanted"),
+    [
+        ("History of [diabetes|E11.9]. [Heel ulcer|L97.409].", "E11.9", "E11.621 L97.409"),
+        ("History of [diabetes|E11.9]. [Gout|M10.9].", "E11.9", "M10.9"),
+        ("History of [hypertension|I10]. [ESRD|N18.6].", "I10", "I12.0 N18.6"),
+        ("History of [lymphoma|C85.90], currently under treatment.", "C85.90", "C85.90"),
+    ],
+)
+def test_a_doubted_code_is_chosen_where_a_guideline_calls_for_it(guidelines, marked_case, marked, doubted, wanted):
+    case = marked_case(marked)
+    scored = [replace(p, score=0.1 if p.code == doubted else 0.9) for p in guidelines.propose(case)]
+    assert {p.code for p in guidelines.settle(case, scored, 0.5) if p.score >= 0.5} == set(wanted.split())
+
+
 def test_an_unsure_code_brings_no_companion(settled):
     assert [proposal.code for proposal in settled("[Diabetes|E11.9], on Tresiba.", score=0.2)] == ["E11.9"]
 
@@ -182,6 +270,9 @@ def test_an_unsure_code_brings_no_companion(settled):
         ("T50.1X5A E87.6", "E87.6 T50.1X5A"),
         ("J96.00 T40.2X1A", "T40.2X1A J96.00"),
         ("Z3A.20 J45.909 O99.512", "O99.512 J45.909 Z3A.20"),
+        ("I10 Z00.00", "Z00.00 I10"),
+        ("Z80.0 Z12.11", "Z12.11 Z80.0"),
+        ("P07.37 P07.17", "P07.17 P07.37"),
         ("P59.9 Z38.00", "Z38.00 P59.9"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The guidelines on facts and codes that are given by hand."""
+"""The guidelines on facts and codes that the tests give."""
 
 import pytest
 from hypothesis import given
@@ -13,7 +13,7 @@ codes = st.from_regex(r"[AB][01][01](\.[01]{1,2})?", fullmatch=True)
 
 @given(st.lists(st.lists(codes, min_size=1, max_size=2).map(sorted), max_size=5), codes)
 def test_patterns_are_prefixes_and_ranges(ranges, code):
-    wanted = any(own[0] <= code and code[: len(own[-1])] <= own[-1] for own in ranges)
+    wanted = any(ends[0] <= code and code[: len(ends[-1])] <= ends[-1] for ends in ranges)
     assert (code in Patterns(*map("-".join, ranges))) == wanted
 
 
@@ -86,6 +86,9 @@ def test_a_category_is_billed_as_its_least_specific_code(code_set, code, wanted)
         ("Open reduction of [radius fracture|S52.301A].", "S52.301A"),
         ("[Open radius fracture|S52.301B], with routine healing.", "S52.301E"),
         ("[Open radius fracture|S52.301C], now a nonunion.", "S52.301N"),
+        ("Type IIIB open [radius fracture|S52.301A], healing well.", "S52.301F"),
+        ("Recheck of [clavicle fracture|S42.001A]. We will operate on Friday.", "S42.001A"),
+        ("History of [bladder cancer|C67.9], being treated with BCG.", "C67.9"),
         ("[Open clavicle fracture|S42.001B], with routine healing.", "S42.001D"),
     ],
 )

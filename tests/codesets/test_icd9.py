@@ -1,4 +1,4 @@
-"""The rules for ICD-9-CM, on notes whose facts are marked by hand and all chosen. The texts are model-written."""
+"""The rules for ICD-9-CM, on notes whose facts are marked in the text and all chosen. The texts are model-written."""
 
 from dataclasses import replace
 

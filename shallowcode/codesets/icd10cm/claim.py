@@ -70,6 +70,11 @@ class Claim:
     def places(self, proposal: Proposal) -> list[Mention]:
         return list(map(self.place, proposal.facts))
 
+    def sided(self, code: str, words: Mention) -> str:
+        """The code with the side that stands by some words, if it has sides."""
+        side = self.laterality.beside(words, self.wording.evidence(words).text)
+        return self.codes.sides(code).get(side or "", code) if self.codes.has(code) else code
+
     def facts_within(self, first: int, end: int) -> Sequence[Mention]:
         """The sure facts that start among some tokens, whatever their assertion."""
         return within(self._sure_places, first, end)
@@ -78,7 +83,8 @@ class Claim:
         """The tokens that its sentence gives as the cause of something: "due to X", "X-induced"."""
         wording, found = self.wording, []
         for link in (link for meaning in links for link in wording.after(effect, meaning, _TO_LINK)):
-            if not self.facts_within(effect.end, link.first):
+            is_denied = any(denial.distance(link) == 0 for denial in wording.near(link, "unrelated"))
+            if not is_denied and not self.facts_within(effect.end, link.first):
                 last = min(wording.around(effect)[1], link.end + _CAUSE_AFTER)
                 stops = within(wording.found("no cause"), link.end, last)
                 found.append((link.end, stops[0].first if stops else last))
@@ -100,6 +106,11 @@ class Claim:
         added = self.put(code, facts, flag, min(score, max(self.sure, _STATED_SCORE)) if words else score, words)
         if added and not added.facts and not added.words:
             added.words = tuple(evidence for proposal in beside for evidence in proposal.words)
+
+    def confirm(self, doubted: Proposal, reason: Reason, beside: Sequence[Proposal]) -> None:
+        """Choose a code that the selector did not, as others call for it."""
+        score = min(max(proposal.score for proposal in beside), max(self.sure, _STATED_SCORE))
+        self.put(doubted.code, [], reason.flag("companion", (proposal.code for proposal in beside)), score)
 
     def replace(self, olds: Sequence[Proposal], code: str, reason: Reason, words: Sequence[Mention] = ()) -> None:
         """One code in place of others, with their evidence and the best of their scores."""

@@ -10,7 +10,9 @@ from shallowcode.codesets.icd10cm.tables import (
     combinations_opened_by,
     explaining,
     history_code,
+    patterns_in,
     phrase_table,
+    rows_of,
 )
 from shallowcode.codesets.wording import Mention, within
 from shallowcode.problems.proposals import Proposal
@@ -18,6 +20,8 @@ from shallowcode.records import Flag
 
 # What a condition is "not related to" is named within this many tokens.
 _TO_THE_UNRELATED = 5
+# A new polyp or stroke is coded beside the history of an earlier one.
+_OF_EARLIER_ONES = Patterns("Z86.01 Z86.73")
 # The usual causes, which a note often names by a word that is no fact: "not diabetic in origin".
 _CAUSE_WORDS = {
     "of diabetes": Patterns("E08-E13"),
@@ -37,6 +41,16 @@ def join_sides(claim: Claim) -> None:
             for code in codes:
                 del claim.proposals[code]
             claim.put(group["bilateral"], _facts(both), flag, max(other.score for other in both))
+
+
+def add_partners(claim: Claim) -> None:
+    """Apply `kb/guidelines/partners.tsv`: the diabetes that is only listed is coded beside its foot ulcer."""
+    for partners, (needs, guideline) in rows_of("partners"):
+        if (beside := claim.chosen(patterns_in(needs))) and not claim.chosen(partners):
+            known = set(claim.known(partners))
+            doubted = [p for p in claim.proposals.values() if p.code in partners and not known.isdisjoint(p.facts)]
+            if best := max(doubted, key=lambda proposal: proposal.score, default=None):
+                claim.confirm(best, Reason("It bears on another of the note's codes", guideline), beside)
 
 
 def combine(claim: Claim) -> None:
@@ -100,7 +114,9 @@ def _are_apart(claim: Claim, rule: Combination, found: list[list[Proposal]]) -> 
 
 def _denies_link(claim: Claim, place: Mention, partners: list[str]) -> bool:
     for denial in claim.wording.near(place, "unrelated"):
-        if denial.end <= place.first - _TO_THE_UNRELATED or claim.facts_within(place.end, denial.first):
+        # In "heart failure due to stenosis, not related to hypertension" the denial passes over the cause.
+        after_cause = max((end for _, end in claim.causes(place) if end <= denial.first), default=place.end)
+        if denial.end <= place.first - _TO_THE_UNRELATED or claim.facts_within(after_cause, denial.first):
             continue
         end = min(claim.wording.around(denial)[1], denial.end + _TO_THE_UNRELATED)
         named = _named(claim, denial.first, denial.end) or _named(claim, denial.end, end)
@@ -138,6 +154,8 @@ def add_companions(claim: Claim) -> None:
 
 
 def _words_by(claim: Claim, proposal: Proposal, where: str, phrases: Sequence[Mention]) -> list[Mention]:
+    if where == "note":
+        return [phrase for phrase in phrases if phrase.assertion.is_current]
     places = claim.places(proposal) if phrases else []
     if where == "cause":
         return [phrase for place in places for phrase in claim.blamed(place, phrases)]
@@ -150,10 +168,14 @@ def _is_only_listed(claim: Claim, diagnosis: Proposal) -> bool:
     return bool(sections) and sections <= {"history", "surgeries"}
 
 
+def _is_typed(proposal: Proposal) -> bool:
+    return any(flag.kind == "typed" for flag in proposal.flags)
+
+
 def drop_covered(claim: Claim) -> None:
     """A diagnosis covers its routine symptoms, its own unspecified code, and a history of itself."""
     chosen, codes = sorted(claim.chosen(), key=lambda proposal: -proposal.score), claim.codes
-    for code in list(claim.proposals):
+    for code in [code for code, proposal in claim.proposals.items() if not _is_typed(proposal)]:
         symptom_of, vague = explaining(code), codes.is_vague(code)
         for other in chosen if symptom_of or vague or code[0] == "Z" else ():
             if other.code == code or other.code not in claim.proposals:
@@ -162,7 +184,7 @@ def drop_covered(claim: Claim) -> None:
                 kind, message, guideline = "symptom", f"Explains {code}, which is not coded apart", "I.B.5"
             elif vague and codes.refines(other.code, code):
                 kind, message, guideline = "specificity", f"Says more than {code}", "I.B.2"
-            elif code[0] == "Z" and history_code("personal", other.code) == code:
+            elif code[0] == "Z" and code not in _OF_EARLIER_ONES and history_code("personal", other.code) == code:
                 kind, message, guideline = "history", f"Still present, so not coded as {code}", "I.C.21.c.4"
             else:
                 continue

@@ -11,23 +11,30 @@ _OBSTETRIC = Patterns("O")
 _POISONS = Patterns("T36-T65")
 _EXTERNAL = Patterns("V00-Y99")
 _NEVER_FIRST = Patterns("B95-B97 R65 R40.21-R40.24 R29.7 V00-Y99 Z16-Z19 Z33.1 Z37 Z3A Z66-Z68 Z79 Z91.1 Z92 Z99")
-# A code that a rule gave under one of these names the reason for the encounter: therapy, pain control or aftercare.
-_REASONS = ("I.C.2.e.2", "I.C.6.b.1.a", "I.C.21.c.7")
+# Guideline I.C.21.c.15.
+_ONLY_FIRST = Patterns("Z00.0-Z00.5 Z00.7 Z00.8 Z01 Z02 Z04 Z31.81 Z31.83 Z31.84 Z33.2 Z34 Z39 Z40 Z42 Z51.0 Z51.1 Z52")
+# A code that a rule gave under one of these names the reason for the encounter: pain control or aftercare.
+_REASONS = ("I.C.6.b.1.a", "I.C.21.c.7")
+
+
+def may_lead(codes: Tabular, code: str) -> bool:
+    """Whether a code may be the principal or first-listed one."""
+    if code in _POISONS and codes.intent(code) in ("5", "6"):  # An adverse effect, or underdosing.
+        return False
+    return code not in _NEVER_FIRST and not codes.is_manifestation(code)
 
 
 def in_sequence(codes: Tabular, diagnoses: list[Proposal]) -> list[Proposal]:
-    def may_lead(proposal: Proposal) -> bool:
-        code = proposal.code
-        if code in _POISONS and codes.intent(code) in ("5", "6"):  # An adverse effect, or underdosing.
-            return False
-        return code not in _NEVER_FIRST and not codes.is_manifestation(code)
+    def leads(proposal: Proposal) -> bool:
+        return may_lead(codes, proposal.code)
 
-    ordered = sorted(diagnoses, key=lambda p: (p.code in _EXTERNAL, p.code[0] == "Z" and not may_lead(p)))
+    ordered = sorted(diagnoses, key=lambda p: (p.code in _EXTERNAL, p.code[0] == "Z" and not leads(p)))
     ordered = _causes_first(codes, ordered)
     # From the weakest claim to the first place, to the strongest.
-    ordered = _led_by(ordered, may_lead)
-    ordered = _led_by(ordered, lambda p: p.code in _POISONS and p.code.endswith("A") and may_lead(p))
-    ordered = _led_by(ordered, lambda p: may_lead(p) and any(flag.guideline in _REASONS for flag in p.flags))
+    ordered = _led_by(ordered, leads)
+    ordered = _led_by(ordered, lambda p: p.code in _POISONS and p.code.endswith("A") and leads(p))
+    ordered = _led_by(ordered, lambda p: leads(p) and any(flag.guideline in _REASONS for flag in p.flags))
+    ordered = _led_by(ordered, lambda p: p.code in _ONLY_FIRST)
     ordered = _led_by(ordered, lambda p: p.code in _OBSTETRIC)
     return _led_by(ordered, lambda p: p.code in _BIRTH)
 

@@ -12,17 +12,21 @@ from shallowcode.codesets.icd10cm.chapters import (
     newborns,
     obstetrics,
     pain,
+    statuses,
     strokes,
     ulcers,
 )
 from shallowcode.codesets.icd10cm.chapters.births import Birth
 from shallowcode.codesets.icd10cm.claim import Claim
+from shallowcode.codesets.icd10cm.stated import OF_ANY_PATIENT, add_stated
 from shallowcode.codesets.icd10cm.typed import add_typed_codes
 
 
 def apply_rules(claim: Claim) -> None:
     # These decide what each condition is, before conditions are combined.
     add_typed_codes(claim)
+    neoplasms.keep_treated(claim)
+    combining.add_partners(claim)
     combining.join_sides(claim)
     combining.add_companions(claim)
     birth = Birth(claim)
@@ -30,10 +34,13 @@ def apply_rules(claim: Claim) -> None:
     for chapter in (infections, endocrine, mental, strokes, ulcers, injuries):
         chapter.apply(claim)
     combining.combine(claim)
+    endocrine.name_neuropathy(claim)
+    mental.grade_dementia(claim)
     # A symptom is blamed on a drug before a diagnosis covers it.
     drugs.apply(claim)
     combining.drop_covered(claim)
     # These add to the codes that are left.
-    for chapter in (neoplasms, pain, aftercare):
+    for chapter in (neoplasms, pain, aftercare, statuses):
         chapter.apply(claim)
+    add_stated(claim, OF_ANY_PATIENT)
     obstetrics.apply(claim, birth)

@@ -35,40 +35,40 @@ class Combination(NamedTuple):
 
 
 @cache
-def _rows(name: str) -> list[tuple[Patterns, list[str]]]:
+def rows_of(name: str) -> list[tuple[Patterns, list[str]]]:
     return [(Patterns(first), rest) for first, *rest in kb_rows(f"guidelines/{name}.tsv")]
 
 
 @cache
 def lookup(table: str, code: str) -> list[str] | None:
     """The other cells of the first row whose patterns match a code."""
-    return next((rest for patterns, rest in _rows(table) if code in patterns), None)
+    return next((rest for patterns, rest in rows_of(table) if code in patterns), None)
 
 
 @cache
 def patterns_of(table: str) -> Patterns:
     """All the codes that a table has a row for."""
-    return Patterns(*(pattern for patterns, _ in _rows(table) for pattern in patterns.patterns))
+    return Patterns(*(pattern for patterns, _ in rows_of(table) for pattern in patterns.patterns))
 
 
 @cache
 def preceding(code: str) -> Patterns:
     """The codes that stand before this one on a claim."""
-    return _patterns(" ".join(rest[0] for patterns, rest in _rows("sequence") if code in patterns))
+    return patterns_in(" ".join(rest[0] for patterns, rest in rows_of("sequence") if code in patterns))
 
 
 class PhraseTable:
     """A table whose rows have some cells and then phrases. A row's number is the meaning of its phrases."""
 
-    def __init__(self, name: str, cells: int) -> None:
+    def __init__(self, name: str, cells: int, *, procedures: bool = False) -> None:
         rows = {str(at): row for at, row in enumerate(kb_rows(f"guidelines/{name}.tsv"))}
         self.rows = {number: row[:cells] for number, row in rows.items()}
-        self.vocabulary = Vocabulary((number, row[cells:]) for number, row in rows.items())
+        self.vocabulary = Vocabulary(((number, row[cells:]) for number, row in rows.items()), procedures=procedures)
         self.rows_for = cache(self._rows_for)
 
     def _rows_for(self, code: str) -> list[str]:
         """The rows whose first cell has a pattern for a code."""
-        return [number for number, cells in self.rows.items() if code in _patterns(cells[0])]
+        return [number for number, cells in self.rows.items() if code in patterns_in(cells[0])]
 
 
 phrase_table = cache(PhraseTable)
@@ -96,18 +96,19 @@ def explaining(code: str) -> Patterns | None:
     """The diagnoses of which a symptom is a routine part."""
     if code not in patterns_of("symptoms"):
         return None
-    return _patterns(" ".join(rest[0] for patterns, rest in _rows("symptoms") if code in patterns))
+    return patterns_in(" ".join(rest[0] for patterns, rest in rows_of("symptoms") if code in patterns))
 
 
 @cache
-def _patterns(listed: str) -> Patterns:
-    return Patterns(listed)
+def patterns_in(cell: str) -> Patterns:
+    """A cell that is `-` has none."""
+    return Patterns(cell.strip("-"))
 
 
 @cache
 def questions(code: str) -> list[str]:
     """What to ask for a more specific code."""
-    return [rest[0] for patterns, rest in _rows("questions") if code in patterns]
+    return [rest[0] for patterns, rest in rows_of("questions") if code in patterns]
 
 
 @cache

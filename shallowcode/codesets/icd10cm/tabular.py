@@ -17,6 +17,7 @@ _SEVENTH = len("S00.00X")
 _MANIFESTATION = re.compile(r"in (?:other )?(?:\w+ )?(?:diseases?|disorders?|conditions?) classified elsewhere")
 # These repeat the words of other categories, and are coded beside them: metastases, sequelae and injuries.
 _APART = Patterns("C77-C79 I69 S")
+_PHASE = re.compile(r", (?=subsequent encounter|sequela$)")
 _LATER_WHEN_OPEN = {"B": "EHMQ", "C": "FJNR"}
 
 
@@ -116,7 +117,7 @@ class Tabular:
         """The code with the first 7th character whose meaning holds these words. An open fracture stays open."""
         characters = _LATER_WHEN_OPEN.get(code[_SEVENTH:], "") + "DGKPS"
         choices = filter(self.has, (code[:_SEVENTH] + character for character in characters))
-        return next((later for later in choices if meaning in self.name(later).rpartition(", ")[2]), None)
+        return next((later for later in choices if meaning in _PHASE.split(self.name(later), maxsplit=1)[-1]), None)
 
     def _is_first_encounter(self, code: str) -> bool:
         return len(code) > _SEVENTH and "initial encounter" in self._concept(code).name

@@ -19,13 +19,19 @@ def add_typed_codes(claim: Claim) -> None:
     has_others = bool(shaped and claim.chosen())
     for typed in shaped:
         first, end = claim.wording.around(typed)
-        facts = [fact for fact in claim.facts_within(first, end) if fact.meaning[:3] == typed.meaning[:3]]
+        facts = [fact for fact in claim.facts_within(first, end) if _is_worded(claim, typed, fact)]
         # "I10" may as well be a room or a reading, and "T12" and "C50" mean other things.
         is_code = within(dotted, first, end) or facts or claim.wording.near(typed, "codes")
         if not is_code or not claim.codes.is_billable(typed.meaning) or claim.wording.after(typed, "unit", 0):
             continue
         if _is_reportable(claim, typed.meaning, min(facts, key=typed.distance, default=typed)):
             _add(claim, typed, facts, has_others and claim.wording.section(typed) in _LISTS)
+
+
+def _is_worded(claim: Claim, typed: Mention, fact: Mention) -> bool:
+    """Whether a fact is the typed code in words: of its category, or a vague one of its chapter just before it."""
+    is_before = fact.meaning[0] == typed.meaning[0] and 0 <= typed.first - fact.end <= 1 < typed.end - typed.first
+    return fact.meaning[:3] == typed.meaning[:3] or (is_before and claim.codes.is_vague(fact.meaning))
 
 
 def _is_reportable(claim: Claim, code: str, mention: Mention) -> bool:
@@ -36,7 +42,7 @@ def _is_reportable(claim: Claim, code: str, mention: Mention) -> bool:
 
 def _add(claim: Claim, typed: Mention, facts: list[Mention], is_only_listed: bool) -> None:
     code, nearest = typed.meaning, min(facts, key=typed.distance, default=None)
-    kin = [proposal for proposal in claim.proposals.values() if nearest and proposal.code[:3] == code[:3]]
+    kin = [p for p in claim.proposals.values() if nearest and p.code[:3] in (code[:3], nearest.meaning[:3])]
     worded = [proposal for proposal in kin if nearest in claim.places(proposal)]
     if is_only_listed and all(proposal.score < claim.sure for proposal in worded):
         return

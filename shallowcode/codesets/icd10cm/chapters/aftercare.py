@@ -1,7 +1,8 @@
 """Chapter 21: a routine visit after an operation is coded as aftercare, and not as what the operation cured."""
 
+from shallowcode.codesets.icd10cm.chapters.statuses import STATUS
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
-from shallowcode.codesets.icd10cm.tables import Patterns, phrase_table
+from shallowcode.codesets.icd10cm.tables import Patterns, patterns_in, phrase_table
 from shallowcode.codesets.wording import Mention, within
 
 # A complication is coded itself, and the later care of an injury by its 7th character.
@@ -30,10 +31,9 @@ def apply(claim: Claim) -> None:
 def _code(claim: Claim, operation: Mention, aftercare: str, status: str, cures: str) -> None:
     side = claim.laterality.beside(operation, claim.wording.evidence(operation).text)
     claim.add(aftercare, _REASON, [], [operation])
-    if claim.codes.has(status):
-        sided = claim.codes.sides(status).get(side or "", status)
-        claim.add(sided, Reason("What the operation has left", "I.C.21.c.3"), [], [operation])
-    cured = Patterns(cures.strip("-"))
+    if status != "-":
+        claim.add(claim.sided(status, operation), STATUS, [], [operation])
+    cured = patterns_in(cures)
     gone = [p for p in claim.proposals.values() if p.code in cured and claim.codes.side(p.code) in (side, None)]
     if aftercare in claim.proposals:
         claim.leave_out(gone, claim.proposals[aftercare], _REASON)

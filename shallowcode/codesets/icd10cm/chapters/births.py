@@ -23,7 +23,10 @@ class Birth:
     @cached_property
     def newborn(self) -> Mention | None:
         """The words that make it a newborn's record: it speaks of the baby before any mother or older patient."""
-        baby = next((words for words in self._wording.found("newborn") if words.holds), None)
+        babies = [words for words in self._wording.found("newborn") if words.holds][:1]
+        # A mother's record names a "liveborn infant" too, but only after her pregnancy or its delivery.
+        babies += [words for words in self._wording.found("infant")[:1] if words.first < self._first("labor")]
+        baby = min(babies, key=lambda words: words.first, default=None)
         return baby if baby and baby.first < min(self._first("maternal"), self._first("older")) else None
 
     @cached_property
@@ -36,10 +39,11 @@ class Birth:
     @cached_property
     def weeks(self) -> tuple[int, Mention] | None:
         """The completed weeks of gestation that the diagnoses give, or else the first that the note does."""
-        if not self._wording.found("gestation") and not self._wording.found("maternal"):
+        if not any(map(self._wording.found, ("gestation", "maternal", "labor", "born"))):
             return None
         counted = filter(None, map(self._counted, self._wording.current("weeks")))
         found = [(weeks, words) for weeks, words in counted if self._is_gestation(words)]
+        found.sort(key=lambda pair: -pair[0] if self.delivery else 0)  # Its record also tells of earlier weeks.
         return min(found, key=lambda pair: self._wording.section(pair[1]) not in _FINAL, default=None)
 
     @cached_property
@@ -59,7 +63,7 @@ class Birth:
 
     def _counted(self, words: Mention) -> tuple[int, Mention] | None:
         """The whole weeks of "38w2d", "38-week" or "38 2/7 weeks", and all their words."""
-        for first in range(words.first - (words.end - words.first > 1), max(-1, words.first - 3), -1):
+        for first in range(words.first - (words.end - words.first > 1), max(-1, words.first - 4), -1):
             whole = self._wording.document.form(first).partition("w")[0].partition(".")[0]
             if whole.isdecimal() and int(whole) in _WEEKS:
                 return int(whole), words._replace(first=first)
@@ -71,4 +75,7 @@ class Birth:
             return False
         if any(words.distance(weeks) <= _TO_GESTATION for words in wording.near(weeks, "gestation")):
             return True
-        return wording.forms(weeks.first - 1, weeks.first) == ["at"] and self._first("maternal") < weeks.first
+        if wording.forms(weeks.first - 1, weeks.first) != ["at"]:
+            return False
+        is_born = (self.newborn and wording.near(weeks, "born")) or (self.delivery and wording.near(weeks, "labor"))
+        return self._first("maternal") < weeks.first or bool(is_born)

@@ -5,11 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
-from shallowcode.codesets.icd10cm.tables import Patterns, phrase_table
+from shallowcode.codesets.icd10cm.tables import Patterns, patterns_in, phrase_table
 from shallowcode.codesets.wording import Mention, within
 
 _POISONS = Patterns("T36-T65")
 _OF_NO_DRUG = Patterns("T50.90 T50.91 T65.9 T88.7")
+_OF_NO_DRUG_TAKEN_RIGHTLY = Patterns("T50.905 T88.7")
 _SELF_HARM = Patterns("T14.91 X83")
 _CONDITIONS = Patterns("A-R T78 T88.6")
 _NONCOMPLIANCE = Patterns("Z91.12-Z91.14 Z91.19")
@@ -17,6 +18,7 @@ _NONCOMPLIANCE = Patterns("Z91.12-Z91.14 Z91.19")
 _ACCIDENT, _ADVERSE, _UNDERDOSE = "1", "5", "6"
 _INTENTS = {"accident": _ACCIDENT, "intent unknown": "4", "self-harm": "2", "assault": "3"}
 _WHY_UNDERDOSED = {"cost": "Z91.120", "forgot": "Z91.138", "by choice": "Z91.128"}
+_NO_REASON = "Z91.148"
 # A drug stands within this many tokens of what is said of it: "stopped taking all of his lisinopril".
 _TO_DRUG = 4
 _NOT_TAKEN_NOW = ("allergies", "family", "operation", "procedure")
@@ -36,7 +38,7 @@ class _Drug(NamedTuple):
 @cache
 def _drugs() -> dict[str, _Drug]:
     rows = phrase_table("drugs", 3).rows
-    return {row: _Drug(stem, code, Patterns(treats.strip("-"))) for row, (stem, code, treats) in rows.items()}
+    return {row: _Drug(stem, code, patterns_in(treats)) for row, (stem, code, treats) in rows.items()}
 
 
 @cache
@@ -72,7 +74,8 @@ def _code_poisonings(claim: Claim) -> set[str]:
     stated = ((intent, words) for meaning, intent in _INTENTS.items() for words in wording.current(meaning))
     intent, words = next(stated, (_ACCIDENT, None))
     taken = [drug for overdose in overdoses for drug in _beside(claim, overdose, before=3, after=2 * _TO_DRUG)]
-    taken = [drug for drug in taken if drug.holds and not wording.before(drug, "remedy", 1)]
+    # Whose drug it was does not matter.
+    taken = [drug for drug in taken if drug.assertion.status == "present" and not wording.before(drug, "remedy", 1)]
     for drug in taken:
         code, reason = _drugs()[drug.meaning].code(intent), Reason("A poisoning by this drug", "I.C.19.e.5.b")
         claim.replace(claim.chosen(_OF_NO_DRUG), code, reason)
@@ -97,16 +100,22 @@ def _add_adverse_effects(claim: Claim, poisons: set[str]) -> None:
                 if (row := _drugs()[drug.meaning]).stem not in poisons and not wording.after(drug, "no reaction", 0):
                     claim.replace(claim.chosen(_OF_NO_DRUG), row.code(_ADVERSE), reason)
                     claim.add(row.code(_ADVERSE), reason, [effect], [drug])
+    for vague in claim.chosen(_OF_NO_DRUG_TAKEN_RIGHTLY):
+        drugs = [drug for place in claim.places(vague) for drug in within(_named(claim), *wording.around(place))]
+        if len({drug.meaning for drug in drugs}) == 1:
+            claim.replace([vague], _drugs()[drugs[0].meaning].code(_ADVERSE), reason, drugs[:1])
 
 
 def _add_underdosing(claim: Claim) -> None:
     """Taking less than was prescribed, or stopping on one's own."""
     wording, reason = claim.wording, Reason("Less of this drug was taken than was prescribed", "I.C.19.e.5.c")
-    for words in wording.current("underdose"):
-        if wording.near(words, "as told"):
+    left_off = [words for words in wording.found("left off") if words.assertion.subject == "patient"]
+    for words in (*wording.current("underdose"), *left_off):
+        why = next((code for meaning, code in _WHY_UNDERDOSED.items() if wording.near(words, meaning)), _NO_REASON)
+        # "He stopped his statin" may as well follow advice, so it needs a reason that is the patient's own.
+        if wording.near(words, "as told") or (words.meaning == "left off" and not wording.near(words, "unadvised")):
             continue
         for drug in _beside(claim, words, before=0, after=_TO_DRUG) or _beside(claim, words, before=1, after=-1):
-            why = next((code for meaning, code in _WHY_UNDERDOSED.items() if wording.near(words, meaning)), "Z91.148")
             claim.add(_drugs()[drug.meaning].code(_UNDERDOSE), reason, [], [drug])
             claim.replace(claim.chosen(_NONCOMPLIANCE), why, reason)
             claim.add(why, reason, [], [words])

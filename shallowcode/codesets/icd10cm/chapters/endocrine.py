@@ -8,6 +8,7 @@ from shallowcode.codesets.wording import Mention
 
 _STATED_TYPES, _TYPE_2 = Patterns("E08 E09 E10 E13"), Patterns("E11")
 _DIABETES = Patterns("E08-E13")
+_POLYNEUROPATHY = Patterns("E08.42 E09.42 E10.42 E11.42 E13.42")
 _WEIGHT = Patterns("E66 E40-E46 R63.6 R64 F50.0")
 _PREGNANCY, _BMI = Patterns("O Z33 Z34 Z3A"), Patterns("Z68")
 # From 40 on, each code starts at one of these.
@@ -28,6 +29,19 @@ def apply(claim: Claim) -> None:
             code, reason = _bmi_code(int(float(value.meaning))), Reason("The note gives the BMI", "I.C.21.c.3")
             claim.replace(claim.chosen(_BMI), code, reason)
             claim.add(code, reason, weight, [bmi._replace(end=value.end)])
+
+
+def name_neuropathy(claim: Claim) -> None:
+    """A bare "neuropathy" has the code of a polyneuropathy, but with diabetes it has one of its own."""
+    for combined in claim.chosen(_POLYNEUROPATHY):
+        places = claim.places(combined)
+        is_stated = any(
+            place.meaning in _POLYNEUROPATHY or claim.wording.near(place, "polyneuropathy") for place in places
+        )
+        if not is_stated and any(place.meaning == "G62.9" for place in places):
+            claim.replace(
+                [combined], combined.code[:-1] + "0", Reason("The kind of neuropathy is not stated", "I.A.15")
+            )
 
 
 def _one_type_of_diabetes(claim: Claim) -> None:

@@ -39,10 +39,15 @@ def _add_severity(claim: Claim, sepsis: list[Proposal]) -> None:
     places = sorted((place for proposal in sepsis for place in claim.places(proposal)), key=lambda place: place.first)
     withs = {link.end for place in places for link in claim.wording.after(place, "with", 1)}
 
+    def is_called_septic(place: Mention) -> bool:
+        return any(
+            words.first < place.end and words.distance(place) <= 1 for words in claim.wording.near(place, "septic")
+        )
+
     def is_septic(failure: Proposal) -> bool:
         return any(
             claim.blamed(place, places)
-            or claim.wording.before(place, "septic", 1)
+            or is_called_septic(place)
             or not withs.isdisjoint(range(place.first - 2, place.first + 1))
             for place in claim.places(failure)
         )

@@ -1,8 +1,7 @@
 """Chapters 13, 19 and 20: osteoporotic fractures, lesser injuries of the same site, and external causes."""
 
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
-from shallowcode.codesets.icd10cm.tables import Patterns, lookup, phrase_table
-from shallowcode.codesets.laterality import parts_named
+from shallowcode.codesets.icd10cm.tables import Patterns, lookup, patterns_in, phrase_table
 from shallowcode.problems.proposals import Proposal
 
 _INJURIES = Patterns("S T14.8 T14.90 T20-T25 M48.5 M80 M84.4")
@@ -10,8 +9,6 @@ _OSTEOPOROSIS = Patterns("M80 M81")
 _BURNS = Patterns("T20-T25")
 _CAUSES = Patterns("V00-Y09")
 _SIDE_DIGITS = {"right": "1", "left": "2"}
-# The words of an injury's title that name no site.
-_NO_SITE = {"left", "right", "other", "part", "of", "and", "unspecified", "with", "without", "upper", "lower"}
 
 
 def apply(claim: Claim) -> None:
@@ -28,23 +25,12 @@ def apply(claim: Claim) -> None:
 
 
 def _includes(claim: Claim, worse: str, lesser: str) -> bool:
-    """A deeper injury includes a superficial one (S00, S10 and so on), and a burn one of lower degree."""
+    """A deeper injury includes a superficial one of its site and side, and a burn one of lower degree."""
     if lesser in _BURNS:
         return worse[:4] == lesser[:4] and worse[5:] == lesser[5:] and lesser[4] < worse[4] <= "3"
-    if lesser[0] != "S" or lesser[2] != "0" or worse[:2] != lesser[:2] or worse[2] in "09":
-        return False
-    codes = claim.codes
-    if len({codes.side(worse), codes.side(lesser)} - {None}) > 1:
-        return False
-    return bool(
-        _site_words(codes.name(worse)) & _site_words(codes.name(lesser))
-        or parts_named(codes.name(worse)) & parts_named(codes.name(lesser))
-    )
-
-
-def _site_words(title: str) -> set[str]:
-    """The site stands after a title's first "of", and before its phase of care."""
-    return set(title.partition(",")[0].partition(" of ")[2].split()) - _NO_SITE
+    row = lookup("superficial", lesser)
+    sides = {claim.codes.side(worse), claim.codes.side(lesser)} - {None}
+    return row is not None and worse in patterns_in(row[0]) and len(sides) <= 1
 
 
 def _code_as_osteoporotic(claim: Claim, osteoporosis: list[int]) -> None:

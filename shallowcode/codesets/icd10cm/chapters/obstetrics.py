@@ -4,7 +4,8 @@ from bisect import bisect_right
 
 from shallowcode.codesets.icd10cm.chapters.births import Birth
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
-from shallowcode.codesets.icd10cm.tables import Patterns, lookup
+from shallowcode.codesets.icd10cm.stated import LISTED, OF_A_DELIVERY, add_stated
+from shallowcode.codesets.icd10cm.tables import Patterns, lookup, patterns_in
 from shallowcode.codesets.icd10cm.trimesters import CHILDBIRTH, TRIMESTERS, in_phase
 
 _CHAPTER = Patterns("O")
@@ -13,6 +14,7 @@ _COMPLICATIONS = Patterns("O00-O77 O85-O9A")
 _ABORTIVE = Patterns("O00-O08 Z33.2")
 _NORMAL = Patterns("O80 O82 Z33.1 Z34")
 _PRENATAL = Patterns("O09 Z33.1 Z34")
+_PRETERM_LABOR = Patterns("O60.0 O60.10")
 _WEEKS, _OUTCOMES = Patterns("Z3A"), Patterns("Z37")
 _OF_THE_CHILD = Patterns("P Z38")
 # The weeks at which the second and third trimesters start, and at which a pregnancy is at term.
@@ -28,6 +30,7 @@ def apply(claim: Claim, birth: Birth) -> None:
         return
     if not claim.chosen(_ABORTIVE):
         if birth.weeks or birth.delivery or claim.wording.current("pregnant"):
+            add_stated(claim, OF_A_DELIVERY if birth.delivery else ("pregnancy",))
             _give_priority(claim)
         _set_trimester(claim, birth)
         _add_weeks(claim, birth)
@@ -44,7 +47,7 @@ def _give_priority(claim: Claim) -> None:
     for condition in claim.chosen():
         if row := lookup("in_pregnancy", condition.code):
             code, effect, unless = row
-            if others := claim.chosen(Patterns(unless.strip("-"))):
+            if others := claim.chosen(patterns_in(unless)):
                 if effect == "replaces":
                     claim.replace([condition], others[0].code, reason)
             elif effect == "replaces":
@@ -55,6 +58,10 @@ def _give_priority(claim: Claim) -> None:
 
 def _set_trimester(claim: Claim, birth: Birth) -> None:
     stated = [trimester for trimester in TRIMESTERS if claim.wording.current(trimester)]
+    stated += TRIMESTERS[-1:] * bool(claim.wording.current("at term") or (birth.delivery and not stated))
+    if birth.delivery and birth.weeks and birth.weeks[0] < _TERM:
+        code = "O60.14X0" if birth.weeks[0] >= _TRIMESTER_STARTS[-1] else "O60.12X0"
+        claim.replace(claim.chosen(_PRETERM_LABOR), code, Reason("The labor ended in a preterm delivery", "I.C.15.a.3"))
     phases = [CHILDBIRTH] * bool(birth.delivery)
     phases += [TRIMESTERS[bisect_right(_TRIMESTER_STARTS, birth.weeks[0])]] if birth.weeks else stated[-1:]
     for proposal in claim.chosen(_PHASED):
@@ -64,7 +71,9 @@ def _set_trimester(claim: Claim, birth: Birth) -> None:
 
 
 def _add_weeks(claim: Claim, birth: Birth) -> None:
-    if birth.weeks and (birth.delivery or claim.chosen(Patterns("O Z3A"))):
+    if birth.weeks and (
+        birth.delivery or claim.chosen(Patterns("O Z3A")) or claim.wording.section(birth.weeks[1]) in LISTED
+    ):
         weeks, words = birth.weeks
         ending = "01" if weeks < _FEWEST_CODED_WEEKS else "49" if weeks > _MOST_CODED_WEEKS else f"{weeks:02}"
         reason = Reason("The weeks of gestation", "I.C.21.c.11")

@@ -19,6 +19,7 @@ def apply(claim: Claim) -> None:
     if not (pains := wording.current("pain")):
         return
     control = [words for visit in wording.current("visit for") for words in wording.after(visit, "pain control", 3)]
+    control += wording.current("pain visit")
     if (cancers := claim.chosen(NEOPLASMS)) and (words := _of_a_neoplasm(claim, pains)):
         reason = Reason("Pain that is due to a neoplasm", "I.C.6.b.5")
         claim.replace(claim.chosen(_OF_NO_SITE), "G89.3", reason)

@@ -31,10 +31,8 @@ def apply(claim: Claim) -> None:
 
 def _site(claim: Claim, ulcer: Proposal, category: str) -> str | None:
     """The code of the first row that fits, with its side."""
-    for code, words in sorted(_said(claim, ulcer, category, "site"), key=lambda said: int(said[1].meaning)):
-        side = claim.laterality.beside(words, claim.wording.evidence(words).text)
-        return claim.codes.sides(code).get(side or "", code) if claim.codes.has(code) else None
-    return None
+    said = min(_said(claim, ulcer, category, "site"), key=lambda pair: int(pair[1].meaning), default=None)
+    return claim.sided(*said) if said and claim.codes.has(said[0]) else None
 
 
 def _said(claim: Claim, ulcer: Proposal, category: str, axis: str) -> list[tuple[str, Mention]]:
