@@ -61,7 +61,7 @@ def kind_named(document_type: str) -> str | None:
 
 
 def given_kind(note: Note) -> str | None:
-    """By the first of its columns that names one. Record systems use "Other" for any note, so only our own spelling counts."""
+    """By the first column that names one. "Other" is a catch-all of record systems, so it counts only under `kind`."""
     columns = note.columns
     kinds = (kind_named(str(columns[name])[:_LONGEST]) for name in columns_for("kind", columns))
     return next(filter(None, kinds), "other" if columns.get("kind") == "other" else None)

@@ -45,7 +45,8 @@ def test_a_record_has_the_documented_shape(jsonl, write_jsonl):
         "facts": [concept | words | place | {"status": "present", "subject": "patient", "historical": False}],
         "codes": [concept | {"evidence": [{"fact": 0} | words], "flags": []}],
     }
-    assert (empty["facts"], empty["codes"], result.status, result.err) == ([], [], 0, "")
+    assert (empty["facts"], empty["codes"], result.status) == ([], [], 0)
+    assert result.err == "Notes without any text: 1. The first is n2.\n"
 
 
 def test_every_kind_of_input_is_coded_in_order(jsonl, write_jsonl):
