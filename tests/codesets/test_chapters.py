@@ -68,6 +68,8 @@ OUTPATIENT = {
         ("[Dementia|F03.90]. Her mother had [Alzheimer's|G30.9].", "F03.90 Z82.0"),
     ],
     "heart and strokes": [
+        ("[HTN|I10]. [Heart disease|I51.9].", "I11.9 I51.9"),
+        ("[HTN|I10]. [CKD 2|N18.2] from reflux, not by hypertension.", "I10 N18.2"),
         ("[HTN|I10]. [LVH|I51.7]. [ESRD|N18.6].", "I13.11 N18.6"),
         ("[HTN|I10]. [CHF|I50.9] due to [aortic stenosis|I35.0], unrelated to hypertension.", "I10 I50.9 I35.0"),
         ("She had a [stroke|I63.9] five years ago. She still has left [hemiparesis|G81.90].", "I69.354"),
@@ -108,6 +110,12 @@ OUTPATIENT = {
         ("[Overdose|T50.901A] of Xanax, meant to end her life.", "T42.4X2A"),
         ("[Overdose|T50.901A] of Xanax. She denies any suicide attempt.", "T42.4X1A"),
         ("[Epilepsy|G40.909]. He ran out of Keppra.", "G40.909 T42.6X6A Z91.138"),
+        ("He tried to kill himself by taking all his amitriptyline.", "T43.012A"),
+        ("[Depression|F32.A]. She took sertraline last year.", "F32.A"),
+        ("[Depression|F32.A]. She never filled the sertraline, as it was too expensive.", "F32.A T43.226A Z91.120"),
+        ("[Gout|M10.9]. He decided to stop allopurinol.", "M10.9 T50.4X6A Z91.128"),
+        ("[Gout|M10.9]. He does not take allopurinol.", "M10.9"),
+        ("[Diabetes|E11.9]. [Gastroparesis|K31.84] due to morphine.", "E11.9 K31.84 T40.2X5A"),
         ("[Ibuprofen overdose|T39.311A]. She wanted to die.", "T39.312A"),
         ("The toddler accidentally swallowed his grandmother's atenolol.", "T44.7X1A"),
         ("[Rash|L27.0] on amoxicillin, an [adverse drug effect|T50.905A].", "L27.0 T36.0X5A"),
@@ -174,6 +182,7 @@ INPATIENT = {
     "infections": [
         ("Likely [influenza B|J10.1].", "J11.1"),
         ("[Sepsis|A41.9] with [acute respiratory failure|J96.00].", "A41.9 J96.00 R65.20"),
+        ("[Sepsis|A41.9] from a [UTI|N39.0], resulting in [AKI|N17.9].", "A41.9 N39.0 N17.9 R65.20"),
         ("[Sepsis|A41.9]. [Septic encephalopathy|G93.41].", "A41.9 G93.41 R65.20"),
         (
             "DISCHARGE SUMMARY\nDIAGNOSES: [CAD|I25.10], status post CABG.\nHOSPITAL COURSE: He underwent CABG.",
@@ -194,6 +203,7 @@ INPATIENT = {
         ("G1 at 39 weeks. Late decelerations, thick meconium. Liveborn girl.", "O76 O77.0 Z37.0 Z3A.39"),
         ("G1 at 39 weeks. No meconium or nuchal cord. NSVD of a liveborn girl.", "O80 Z37.0 Z3A.39"),
         ("G2P1 at 38-1/7 with a prior C-section. A viable male infant was delivered.", "O34.219 Z37.0 Z3A.38"),
+        ("DELIVERY NOTE: 41 weeks. [PROM|O42.90]. Live male infant.", "O42.92 O48.0 Z37.0 Z3A.41"),
         ("G1 at 33 weeks in [preterm labor|O60.00]. She delivered a viable boy.", "O60.14X0 Z37.0 Z3A.33"),
         ("Liveborn male infant delivered in this hospital by cesarean. [Hypoglycemia|E16.2].", "Z38.01 P70.4"),
         ("Baby girl born today at 34 weeks, birth weight 1900 g. [Prematurity|P07.30].", "Z38.00 P07.17 P07.37"),

@@ -131,10 +131,12 @@ def _has_other_cause(claim: Claim, place: Mention, partners: list[str]) -> bool:
 
 
 def _named(claim: Claim, first: int, end: int) -> list[Patterns]:
-    """The categories of the conditions that some tokens name, in text order."""
+    """The categories of the conditions that some tokens name, in text order. A drug is of none."""
     found = [(fact.first, Patterns(fact.meaning[:3])) for fact in claim.facts_within(first, end)]
     for meaning, patterns in _CAUSE_WORDS.items():
         found[:0] = [(word.first, patterns) for word in within(claim.wording.found(meaning), first, end)]
+    drugs = claim.wording.found(None, phrase_table("drugs", 3).vocabulary)
+    found += [(drug.first, Patterns()) for drug in within(drugs, first, end)]
     return [patterns for _, patterns in sorted(found, key=lambda pair: pair[0])]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from shallowcode.codesets.icd10cm.cancers import treatment_anywhere, treatment_near
 from shallowcode.codesets.icd10cm.encounters import Encounters
 from shallowcode.codesets.icd10cm.tables import Patterns, history_code, is_lasting, unconfirmed
 from shallowcode.codesets.icd10cm.tabular import Tabular
@@ -124,7 +125,7 @@ class Mentions:
     def _is_under_treatment(self, fact: Fact) -> bool:
         """Guideline I.C.2.m. Treatment that is named elsewhere is for this cancer only if the note has no other."""
         wording = self._wording
-        if wording.says(fact, "cancer treated"):
+        if treatment_near(wording, wording.place(fact)):
             return True
         if wording.says(fact, "cancer over"):
             return False
@@ -135,7 +136,7 @@ class Mentions:
     def _has_one_cancer_under_treatment(self) -> bool:
         facts = (fact for fact in self._case.facts if fact.code in _CANCERS and fact.subject == "patient")
         primaries = {fact.code[:3] for fact in facts if fact.code not in _SECONDARIES and fact.status == "present"}
-        return len(primaries) == 1 and bool(self._wording.current("cancer treated"))
+        return len(primaries) == 1 and bool(treatment_anywhere(self._wording))
 
     def _ended_in_this_stay(self, fact: Fact) -> bool:
         """An inpatient's "sepsis, resolved" was treated in this stay, and so is reported (section III)."""

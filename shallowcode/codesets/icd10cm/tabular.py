@@ -15,8 +15,8 @@ from shallowcode.terminology.stored import sides_of
 
 _SEVENTH = len("S00.00X")
 _MANIFESTATION = re.compile(r"in (?:other )?(?:\w+ )?(?:diseases?|disorders?|conditions?) classified elsewhere")
-# These repeat the words of other categories, and are coded beside them: metastases, sequelae and injuries.
-_APART = Patterns("C77-C79 I69 S")
+# These repeat the words of other categories, and are coded beside them: metastases, sequelae and so on.
+_APART = Patterns("C77-C79 I11 I13 I69 S")
 _PHASE = re.compile(r", (?=subsequent encounter|sequela$)")
 _LATER_WHEN_OPEN = {"B": "EHMQ", "C": "FJNR"}
 

@@ -75,7 +75,8 @@ class Birth:
             return False
         if any(words.distance(weeks) <= _TO_GESTATION for words in wording.near(weeks, "gestation")):
             return True
-        if wording.forms(weeks.first - 1, weeks.first) != ["at"]:
+        before = wording.forms(weeks.first - 1, weeks.first)
+        if before != ["at"] and not (self.delivery and before == [":"]):
             return False
         is_born = (self.newborn and wording.near(weeks, "born")) or (self.delivery and wording.near(weeks, "labor"))
         return self._first("maternal") < weeks.first or bool(is_born)

@@ -69,6 +69,7 @@ def _code_poisonings(claim: Claim) -> set[str]:
     """The stems of the drugs that poisoned the patient. The intent that the note states holds for them all."""
     wording = claim.wording
     overdoses = wording.current("overdose")
+    overdoses += [words for harm in wording.current("self-harm") for words in wording.near(harm, "ingestion")]
     if not overdoses and not claim.chosen(_POISONS):
         return set()
     stated = ((intent, words) for meaning, intent in _INTENTS.items() for words in wording.current(meaning))

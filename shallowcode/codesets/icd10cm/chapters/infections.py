@@ -2,7 +2,7 @@
 
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import Patterns, phrase_table
-from shallowcode.codesets.wording import Mention
+from shallowcode.codesets.wording import Mention, within
 from shallowcode.problems.proposals import Proposal
 
 _SEPSIS = Patterns("A02.1 A32.7 A40 A41 B37.7 O85 P36 T81.44")
@@ -44,10 +44,15 @@ def _add_severity(claim: Claim, sepsis: list[Proposal]) -> None:
             words.first < place.end and words.distance(place) <= 1 for words in claim.wording.near(place, "septic")
         )
 
+    def follows_from_sepsis(place: Mention) -> bool:
+        links = claim.wording.before(place, "causing", 0)
+        return any(within(places, claim.wording.around(place)[0], link.first) for link in links)
+
     def is_septic(failure: Proposal) -> bool:
         return any(
             claim.blamed(place, places)
             or is_called_septic(place)
+            or follows_from_sepsis(place)
             or not withs.isdisjoint(range(place.first - 2, place.first + 1))
             for place in claim.places(failure)
         )

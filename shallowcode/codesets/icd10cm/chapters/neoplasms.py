@@ -1,7 +1,8 @@
-"""Chapter 2: metastases, and encounters for therapy. `mentions.py` tells a current cancer from a past one."""
+"""Chapter 2: metastases, and encounters for therapy."""
 
 from collections.abc import Iterator
 
+from shallowcode.codesets.icd10cm.cancers import treatment_near
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import Patterns, phrase_table
 from shallowcode.codesets.wording import Mention, within
@@ -21,7 +22,7 @@ def keep_treated(claim: Claim) -> None:
     known = [at for at in claim.known(NEOPLASMS) if facts[at].historical] if not claim.chosen(NEOPLASMS) else []
     for at in known:
         proposals = [p for p in claim.proposals.values() if at in p.facts and p.code in NEOPLASMS]
-        if proposals and (words := claim.wording.near(claim.place(at), "cancer treated")):
+        if proposals and (words := treatment_near(claim.wording, claim.place(at))):
             claim.add(proposals[0].code, reason, [], words[:1])
             return
 

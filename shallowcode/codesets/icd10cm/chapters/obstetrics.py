@@ -14,11 +14,11 @@ _COMPLICATIONS = Patterns("O00-O77 O85-O9A")
 _ABORTIVE = Patterns("O00-O08 Z33.2")
 _NORMAL = Patterns("O80 O82 Z33.1 Z34")
 _PRENATAL = Patterns("O09 Z33.1 Z34")
-_PRETERM_LABOR = Patterns("O60.0 O60.10")
+_PRETERM_LABOR, _RUPTURE = Patterns("O60.0 O60.10"), Patterns("O42.90")
 _WEEKS, _OUTCOMES = Patterns("Z3A"), Patterns("Z37")
 _OF_THE_CHILD = Patterns("P Z38")
-# The weeks at which the second and third trimesters start, and at which a pregnancy is at term.
-_TRIMESTER_STARTS, _TERM = (14, 28), 37
+# The weeks at which the second and third trimesters start, and at which a pregnancy is at term and past it.
+_TRIMESTER_STARTS, _TERM, _PAST_TERM = (14, 28), 37, 41
 _FEWEST_CODED_WEEKS, _MOST_CODED_WEEKS = 8, 42
 
 
@@ -32,6 +32,7 @@ def apply(claim: Claim, birth: Birth) -> None:
         if birth.weeks or birth.delivery or claim.wording.current("pregnant"):
             add_stated(claim, OF_A_DELIVERY if birth.delivery else ("pregnancy",))
             _give_priority(claim)
+        _set_term(claim, birth)
         _set_trimester(claim, birth)
         _add_weeks(claim, birth)
         _add_outcome(claim, birth)
@@ -56,12 +57,23 @@ def _give_priority(claim: Claim) -> None:
                 claim.add(code, reason, [condition])
 
 
+def _set_term(claim: Claim, birth: Birth) -> None:
+    """Some codes say whether the pregnancy has reached its term, or has passed it."""
+    if not birth.weeks:
+        return
+    (weeks, words), reason = birth.weeks, Reason("The stage of the pregnancy", "I.C.15.a.3")
+    claim.replace(claim.chosen(_RUPTURE), "O42.92" if weeks >= _TERM else "O42.919", reason)
+    if birth.delivery and weeks < _TERM:
+        claim.replace(
+            claim.chosen(_PRETERM_LABOR), "O60.14X0" if weeks >= _TRIMESTER_STARTS[-1] else "O60.12X0", reason
+        )
+    if weeks >= _PAST_TERM and not claim.chosen(Patterns("O48")):
+        claim.add("O48.1" if weeks > _MOST_CODED_WEEKS else "O48.0", reason, [], [words])
+
+
 def _set_trimester(claim: Claim, birth: Birth) -> None:
     stated = [trimester for trimester in TRIMESTERS if claim.wording.current(trimester)]
     stated += TRIMESTERS[-1:] * bool(claim.wording.current("at term") or (birth.delivery and not stated))
-    if birth.delivery and birth.weeks and birth.weeks[0] < _TERM:
-        code = "O60.14X0" if birth.weeks[0] >= _TRIMESTER_STARTS[-1] else "O60.12X0"
-        claim.replace(claim.chosen(_PRETERM_LABOR), code, Reason("The labor ended in a preterm delivery", "I.C.15.a.3"))
     phases = [CHILDBIRTH] * bool(birth.delivery)
     phases += [TRIMESTERS[bisect_right(_TRIMESTER_STARTS, birth.weeks[0])]] if birth.weeks else stated[-1:]
     for proposal in claim.chosen(_PHASED):

@@ -47,7 +47,7 @@ def _code_sequelae(claim: Claim, strokes: list[int]) -> None:
         ending, effect = lookup("stroke_sequelae", fact.code) or ("", "")
         kind = cause[4] if cause in _SEQUELAE else _KINDS.get(cause[:3], "3")
         code = f"I69.{kind}{ending}".replace("*", _dominance(claim, side) or "9")
-        mentioned = [p for p in claim.proposals.values() if at in p.facts or stroke in p.facts]
+        mentioned = [p for p in claim.proposals.values() if not {at, *beside, stroke}.isdisjoint(p.facts)]
         score = max((proposal.score for proposal in mentioned), default=0.0)
         if score >= claim.sure:
             claim.put(code, [at, stroke], _SEQUELA.flag("combination", (fact.code, cause)), score)
