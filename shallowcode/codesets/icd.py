@@ -7,13 +7,15 @@ from shallowcode.codesets.icd10cm.review import add_remarks
 from shallowcode.codesets.icd10cm.rules import apply_rules
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
-from shallowcode.codesets.icd10pcs.axes import asks_for_side, settle_axes
-from shallowcode.codesets.icd10pcs.steps import without_steps
+from shallowcode.codesets.icd10pcs import steps
+from shallowcode.codesets.icd10pcs.completion import asks_for_body_part, completed, with_usual_body_parts
+from shallowcode.codesets.icd10pcs.statuses import without_new_statuses
 from shallowcode.problems.code_set import PlainCodes, Traits
 from shallowcode.problems.proposals import Case, Proposal, merged
 from shallowcode.records import Fact, Flag
 from shallowcode.terminology.concepts import PCS, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.terminology.usual_procedures import usual_procedures
 
 # From this score a fact stands for the vaguer mentions of its condition.
 _SURE_FACT = 0.6
@@ -26,10 +28,13 @@ class IcdCodes(PlainCodes):
         self._terminology = terminology
 
     def completed(self, case: Case) -> Case:
-        return settle_axes(case, self._terminology)
+        return completed(case, self._terminology)
+
+    def propose(self, case: Case) -> list[Proposal]:
+        return with_usual_body_parts(case, super().propose(case), usual_procedures(self._terminology))
 
     def assumes_side(self, proposal: Proposal) -> bool:
-        return proposal.system == PCS and any(asks_for_side(proposal.code, flag) for flag in proposal.flags)
+        return proposal.system == PCS and any(asks_for_body_part(proposal.code, flag) for flag in proposal.flags)
 
     def traits(self, system: str, code: str) -> Traits:
         if system != SYSTEM:
@@ -48,7 +53,7 @@ class IcdGuidelines(IcdCodes):
 
     def propose(self, case: Case) -> list[Proposal]:
         """Billable codes with their side, 7th character and history, for the facts that may be reported."""
-        proposals = merged(Mentions(self._codes, case).proposals())
+        proposals = without_new_statuses(case, merged(Mentions(self._codes, case).proposals()))
         diagnoses = [proposal for proposal in proposals if proposal.system == SYSTEM]
         sure = [p for p in diagnoses if any(case.facts[at].score >= _SURE_FACT for at in p.facts)]
         vague = {id(proposal) for proposal in diagnoses if self._merge_into_finer(proposal, sure)}
@@ -76,7 +81,8 @@ class IcdGuidelines(IcdCodes):
         if self._has_icd10cm:
             apply_rules(claim)
             add_remarks(claim)
-        return [*claim.proposals.values(), *without_steps(case, claim.others, sure)]
+        others = steps.settled(case, claim.others, sure, usual_procedures(self._terminology))
+        return [*claim.proposals.values(), *others]
 
     def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:
         """The diagnoses in the guidelines' sequence, then the other codes as they came."""

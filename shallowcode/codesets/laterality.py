@@ -59,15 +59,15 @@ class Laterality:
     def is_bilateral(self, fact: Fact) -> bool:
         """Whether a fact's own words name both sides, and neither alone."""
         tokens = map(self._wording.document.tokens_in, fact.spans)
-        return {side.meaning for run in tokens for side in within(self._sides, run.start, run.stop)} == {"bilateral"}
+        return {side.meaning for run in tokens for side in within(self.sides, run.start, run.stop)} == {"bilateral"}
 
     def stated(self, fact: Fact) -> str | None:
-        return self.beside(self._wording.place(fact), f"{fact.name} {fact.text}") if self._sides else None
+        return self.beside(self._wording.place(fact), f"{fact.name} {fact.text}") if self.sides else None
 
     def beside(self, place: Mention, name: str) -> str | None:
         """The side that stands by a mention or, in its sentence, by the part that its name concerns."""
         found = set()
-        for side in within(self._sides, *self._wording.around(place)):
+        for side in within(self.sides, *self._wording.around(place)):
             words = self._words_after(side)
             if place.first <= side.first < place.end or self._adjoins(side, words, place):
                 return side.meaning
@@ -91,14 +91,14 @@ class Laterality:
     @cached_property
     def _by_part(self) -> defaultdict[int, Counter[str]]:
         votes: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        for side in filter(_counts, self._sides):
+        for side in filter(_counts, self.sides):
             words = self._words_after(side)
             for part in _parts(word for word in words if word not in _VAGUE_PARTS or "extremity" in words):
                 votes[part][side.meaning] += 1
         return votes
 
     @cached_property
-    def _sides(self) -> list[Mention]:
+    def sides(self) -> list[Mention]:
         """In text order. "Left and right" hides its two sides."""
         sides: list[Mention] = []
         found = (side for meaning in _SIDES for side in self._wording.found(meaning))

@@ -107,12 +107,13 @@ def _prefix_names(titles: Mapping[str, str]) -> dict[str, str]:
         groups: defaultdict[str, list[str]] = defaultdict(list)
         for code, name in below.items():
             groups[code[:size]].append(name)
-        below = {code: _shared(own) or _SECTIONS.get(code[0], code[0]) for code, own in groups.items()}
+        below = {code: shared_name(own) or _SECTIONS.get(code[0], code[0]) for code, own in groups.items()}
         names |= below
     return names | {code[:2]: f"{_SECTIONS.get(code[0], code[0])}, group {code[1]}" for code in below}
 
 
-def _shared(names: Sequence[str]) -> str:
+def shared_name(names: Sequence[str]) -> str:
+    """The words that all of some titles have."""
     common = set.intersection(*(set(name.replace(",", "").split()) for name in set(names)))
     return _DANGLING.sub("", " ".join(w for w in min(names, key=len).split() if w.rstrip(",") in common)).strip(" ,")
 

@@ -41,6 +41,7 @@ class UsualProcedures:
     def __init__(self, terminology: Terminology) -> None:
         self._terminology = terminology
         self.below, self._table_sides = cache(self._below), cache(self._sides_in)
+        self.stems = cache(self._stems_in)
         self._listed, self._ways = cache(self._listed_for), cache(self._ways_for)
         self.usual, self.open_positions = lru_cache(_MEMORY)(self._usual), cache(self._open_positions)
 
@@ -58,14 +59,17 @@ class UsualProcedures:
         return self._table_sides(code[:_TABLE]).get(code[:STEM], {})
 
     def _sides_in(self, table: str) -> dict[str, dict[str, str]]:
-        stems = (code for code in self._terminology.starting(PCS, table) if len(code) == STEM)
-        return side_groups({stem: self.title(stem) for stem in stems})
+        return side_groups({stem: self.title(stem) for stem in self.stems(table)})
 
-    def _found_as(self, code: str) -> str:
+    def _stems_in(self, table: str) -> list[str]:
+        return [code for code in self._terminology.starting(PCS, table) if len(code) == STEM]
+
+    def found_as(self, code: str) -> str:
+        """Its first four characters, of a paired part the right one's."""
         return self.sides(code).get("right", code[:STEM])
 
     def _listed_for(self, stem: str) -> list[Way]:
-        own = (way for way in _lexicon().get(stem[:_TABLE], ()) if self._found_as(way.code) == stem)
+        own = (way for way in _lexicon().get(stem[:_TABLE], ()) if self.found_as(way.code) == stem)
         return [way for way in own if self.is_valid(way.code)]
 
     def _ways_for(self, stem: str) -> list[Way]:
@@ -92,11 +96,11 @@ class UsualProcedures:
 
         return max(ways, key=likeness).code
 
-    def _open_positions(self, code: str) -> list[int]:
-        """Which characters of a usual code, counted from 1, are only the usual ones."""
-        ways = [way for way in self._ways(self._found_as(code)) if way.code == code]
-        listed = [way for way in ways if way in self._listed(self._found_as(code))]
-        return sorted({int(position) for way in listed or ways[:1] for position in way.open})
+    def _open_positions(self, code: str) -> str:
+        """Which characters of a usual code, counted from 1, are only the usual ones. `~` is the lexicon's mark."""
+        ways = [way for way in self._ways(self.found_as(code)) if way.code == code]
+        listed = [way for way in ways if way in self._listed(self.found_as(code))]
+        return "".join(sorted({position for way in listed or ways[:1] for position in way.open}))
 
 
 @lru_cache(maxsize=1)

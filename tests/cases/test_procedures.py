@@ -9,9 +9,9 @@ CODES = {
     "Procedure: lap chole.": "0FT44ZZ",
     "He underwent bronchoscopy this morning.": "0BJ08ZZ",
     "EGD showed gastritis.": "0DJ08ZZ",
-    "Procedure: left total hip replacement.": "0SRB04A",
+    "Procedure: left total hip replacement.": "0SRB0JZ",
     "Procedure: uncemented left total knee arthroplasty.": "0SRD0JA",
-    "Procedure: bilateral knee replacement.": "0SRC0J9 0SRD0J9",
+    "Procedure: bilateral knee replacement.": "0SRC0JZ 0SRD0JZ",
     "Procedure: bilateral mastectomy.": "0HTV0ZZ",
     "The gallbladder was removed through a subcostal incision.": "0FT40ZZ",
     "The spleen was then removed.": "07TP0ZZ",
@@ -27,7 +27,7 @@ CODES = {
     "Excision of the uvula was performed.": "0CBN0ZZ",
     # From the rest of the note
     "Procedure: sigmoid colectomy.\nA Veress needle gave a pneumoperitoneum and three trocars went in.": "0DTN4ZZ",
-    "Procedure: laparoscopic appendectomy.\nWe converted to open because of adhesions.": "0DTJ0ZZ",
+    "Procedure: laparoscopic appendectomy.\nWe converted to open because of adhesions.": "0DTJ0ZZ 0DJD4ZZ",
     "Indication: cancer of the left kidney.\nProcedure: nephrectomy.": "0TT10ZZ",
     "Procedure: open appendectomy.\nThe appendix was removed.": "0DTJ0ZZ",
     "Laparoscopic splenectomy was done. There was no conversion to open.": "07TP4ZZ",
@@ -35,13 +35,14 @@ CODES = {
     "Trocars were placed. Splenectomy was done. A colon biopsy was taken.": "07TP4ZZ 0DBE8ZX",
     "Left and right oophorectomy was done.": "0UT20ZZ",
     "He was on mechanical ventilation for 12 days.": "5A1955Z",
-    "Shoulder replacement was performed.": "0RRJ0JZ",
+    "Shoulder replacement was performed.": "0RR",
     # The steps of one operation
     "Procedure: exploratory laparotomy and splenectomy. The incision was closed in layers.": "07TP0ZZ",
     "Colonoscopy was performed. A biopsy of the colon was taken.": "0DBE8ZX",
     "EGD was performed. A biopsy of the colon was taken.": "0DJ08ZZ 0DBE8ZX",
     "She was intubated after induction of anesthesia. Procedure: thyroidectomy.": "0GTK0ZZ",
     # No procedure
+    "The pain radiates to the neck and chest.": "",
     "Mass in the right upper lobe.": "",
     "The sponge was removed from the stomach.": "",
     "His tracheostomy is in place. The central line was removed.": "",
@@ -92,11 +93,10 @@ def test_explain_names_the_words_that_settled_each_axis():
     assert fact.explanation.cues == ('side: "left"', 'approach: "laparoscopic"')
 
 
-def test_only_the_axes_that_stay_open_are_asked_for(coder):
-    side, approach = inpatient(coder, "Procedure: nephrectomy.")[1]["0TT00ZZ"].flags
-    assert (side.kind, side.message[:11], "0TT10ZZ" in side.codes) == ("question", "Which side?", True)
-    assert (approach.message[:15], approach.codes) == ("Which approach?", ("0TT04ZZ",))
-    assert inpatient(coder, "Procedure: open left nephrectomy.")[1]["0TT10ZZ"].flags == ()
+def test_no_side_is_invented(coder):
+    facts, codes = inpatient(coder, "Procedure: nephrectomy.")
+    assert [fact.code for fact in facts] == list(codes) == ["0TT"]
+    assert [flag.kind for flag in codes["0TT"].flags] == ["question"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from shallowcode.codesets.icd10cm.tables import combinations
+from shallowcode.codesets.wording import spellings
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA, kb_rows
 from shallowcode.terminology import icd10pcs
@@ -82,13 +83,28 @@ def test_facts_have_codes_that_exist(labelled, billable, procedures):
 
 def test_the_procedure_lexicons_codes_exist(procedures):
     rows = icd10pcs.lexicon_rows()
-    assert [code for code, open_, *_ in rows if code not in procedures or not re.fullmatch("-|5?6?7?", open_)] == []
+    assert [
+        code for code, open_, *_ in rows if code not in procedures or not re.fullmatch("-|[4~]?5?6?7?", open_)
+    ] == []
 
 
 def test_each_axis_rule_fits_some_code(procedures):
     for prefixes, position, values, *_ in kb_rows("procedures/axes.tsv"):
         own = {code[int(position) - 1] for code in filter(re.compile("|".join(prefixes.split())).match, procedures)}
         assert own >= set(values.split()), (prefixes, position)
+
+
+def test_each_variant_leads_from_and_to_some_code(procedures):
+    for prefixes, _, code, *_ in kb_rows("procedures/variants.tsv"):
+        assert all(any(map(re.compile(prefix).match, procedures)) for prefix in prefixes.split()), prefixes
+        assert code == "-" or any(map(re.compile(code).match, procedures)), code
+
+
+def test_each_place_has_body_parts_that_exist_and_words_of_its_own(procedures):
+    rows, parts = kb_rows("procedures/anatomy.tsv"), {code[:2] + code[3] for code in procedures}
+    assert [part for row in rows for part in row[1].strip("-").split() if part.lstrip("?") not in parts] == []
+    names = [name for row in rows for name in {name for cell in row[2:] for name in spellings(cell)}]
+    assert len(names) == len(set(names))
 
 
 def test_the_usual_icd9_codes_exist(billable):

@@ -1,1 +1,1 @@
-"""ICD-10-PCS: the characters that a procedure's name leaves open, and what is not coded apart."""
+"""ICD-10-PCS: from the procedures that a note names to their whole codes, by the Official Guidelines."""

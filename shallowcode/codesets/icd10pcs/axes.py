@@ -1,22 +1,22 @@
-"""Settling a procedure's side, approach, device and qualifier from the rest of its sentence and note."""
+"""A procedure's approach, device and qualifier, from its sentence, its other mentions and the rest of the note."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, partial
-from operator import itemgetter
+from functools import lru_cache
+from typing import NamedTuple
 
-from shallowcode.codesets.icd10pcs.phrases import Said, anywhere, beside, rules
-from shallowcode.codesets.laterality import Laterality
-from shallowcode.codesets.wording import wording_of
-from shallowcode.problems.proposals import Case, is_done
-from shallowcode.records import Fact, Flag
-from shallowcode.terminology.concepts import PCS, STEM, Terminology
-from shallowcode.terminology.usual_procedures import UsualProcedures, usual_procedures
+from shallowcode.codesets.icd10pcs.drafts import SURE, Draft, procedures
+from shallowcode.codesets.icd10pcs.phrases import AxisRule, axis_rules
+from shallowcode.codesets.icd10pcs.report import Report, distance
+from shallowcode.records import Flag
+from shallowcode.terminology.concepts import STEM
+from shallowcode.terminology.usual_procedures import UsualProcedures
 
-_SIDE = STEM
-_APPROACH = 5
+APPROACH = 5
+_POSITIONS = (APPROACH, 6, 7)
 _MOST_NAMED = 5
+# Tables whose usual way is a puncture or an orifice, but that an operative report may do otherwise.
+_EITHER_WAY = ("07B", "09B", "0W9", "0FB", "0TB", "0BB", "0DH", "0T5")
 _MEMORY = 10_000
 # What the characters from the fifth on mean, by a code's beginning.
 _AXES = {
@@ -31,118 +31,117 @@ _AXES = {
 }
 
 
-def settle_axes(case: Case, terminology: Terminology) -> Case:
-    """The case with each procedure's own code in place of its usual one, and with what is left to ask."""
-    if all(fact.system != PCS for fact in case.facts):
-        return case
-    note = _Note(case, usual_procedures(terminology))
-    facts: list[Fact] = []
-    questions = {}
-    for fact in case.facts:
-        # A mere list of codes does not say which characters go together.
-        is_whole = fact.system == PCS and terminology.concepts[terminology.position[PCS, fact.code]].billable
-        for settled, flags in note.settled(fact) if is_whole else [(fact, [])]:
-            if flags:
-                questions[len(facts)] = flags
-            facts.append(settled)
-    return case._replace(facts=facts, questions=questions)
+class _Said(NamedTuple):
+    """A character's values, best first, and the words that gave them."""
+
+    values: Sequence[str]
+    words: str
 
 
-def asks_for_side(code: str, flag: Flag) -> bool:
-    """Of a procedure's questions, only that for its side offers codes of another body part."""
-    return flag.kind == "question" and len({other[:STEM] for other in (code, *flag.codes)}) > 1
+def with_axes(report: Report, drafts: Sequence[Draft]) -> list[Draft]:
+    """Each with a valid code. A position stays open where the note says nothing."""
+    found = []
+    for mentions in procedures(drafts, lambda draft: (draft.code[:STEM], draft.code[6] == "X")):
+        for position in _POSITIONS:
+            mentions = _settled(report, mentions, position)
+        found += [replace(draft, code=nearest(report.codes, draft.code, draft.open)) for draft in mentions]
+    return found
 
 
-class _Note:
-    """What the note says elsewhere counts only for a procedure that was done now."""
+def _settled(report: Report, mentions: list[Draft], position: int) -> list[Draft]:
+    if not any(str(position) in draft.open for draft in mentions):
+        return mentions
+    own = [_stated(report, draft, position) for draft in mentions]
+    sure = [(draft, said) for draft, said in zip(mentions, own, strict=True) if said and draft.fact.score >= SURE]
+    titled = next((said for draft, said in sure if draft.is_title), None)
+    told = _in_note(report, mentions[0], position) if mentions[0].is_done else None
+    lent = next((said for _, said in sure), None)
+    found = []
+    for draft, stated in zip(mentions, own, strict=True):
+        # An operative report is of one operation, and a passing "open" in its account does not outweigh its trocars.
+        in_order = (titled, told, stated, lent) if report.is_operative and not draft.is_title else (stated, titled)
+        said = next(filter(None, (*in_order, *((told, lent) if report.is_operative else (lent, told)))), None)
+        if said and str(position) in draft.open:
+            draft = _with(report.codes, draft, position, said)
+        found.append(draft)
+    return found
 
-    def __init__(self, case: Case, codes: UsualProcedures) -> None:
-        self._wording, self._codes = wording_of(case.document), codes
-        self._laterality = Laterality(self._wording)
-        self._mentions: defaultdict[str, list[Fact]] = defaultdict(list)
-        for fact in sorted(case.facts, key=lambda fact: -fact.score):
-            if fact.system == PCS and is_done(fact):
-                self._mentions[fact.code].append(fact)
-        self._lent = cache(self._of_any_mention)
-        self._anywhere = cache(partial(anywhere, self._wording))
 
-    def settled(self, fact: Fact) -> Iterator[tuple[Fact, list[Flag]]]:
-        """One fact, or two where both sides were treated and no code says so."""
-        code, positions = fact.code, tuple(self._codes.open_positions(fact.code))
-        reasons: dict[int, str] = {}
-        for position in positions:
-            if (said := self._said(fact, position)) and (
-                changed := _with(self._codes, code, position, tuple(said.values), positions)
-            ):
-                code, reasons[position] = changed, said.words
-        assumed = [position for position in positions if position not in reasons]
-        stems = [code[:STEM]]
-        if group := self._codes.sides(code):
-            if said := self._said(fact, _SIDE):
-                stems = [group[side] for side in (said.values if said.values[0] in group else ["right", "left"])]
-                reasons[_SIDE] = said.words
-            elif code[:STEM] == group["right"]:
-                assumed.insert(0, _SIDE)
-        if fact.explanation:
-            cues = (f'{_axis(code, position)}: "{words}"' for position, words in sorted(reasons.items()))
-            fact = replace(fact, explanation=replace(fact.explanation, cues=(*fact.explanation.cues, *cues)))
-        for sided in [own for stem in stems if self._codes.is_valid(own := stem + code[STEM:])] or [code]:
-            flags = [flag for position in assumed for flag in _question(self._codes, sided, position, positions)]
-            yield replace(fact, code=sided, name=self._codes.title(sided)), flags
+def _with(codes: UsualProcedures, draft: Draft, position: int, said: _Said) -> Draft:
+    free = draft.open.replace(str(position), "")
+    for value in said.values:
+        code = draft.code[: position - 1] + value + draft.code[position:]
+        if _fits(nearest(codes, code, free), code, free):
+            return draft.settled(code, str(position), _axis(code, position), said.words)
+    return draft
 
-    def _said(self, fact: Fact, position: int) -> Said | None:
-        """By the fact's own sentence, by another mention of it, or anywhere in the note."""
-        if not is_done(fact):
-            return self._beside(fact, position)
-        stated = self._beside(fact, position) or self._lent(fact.code, position)
-        return self._in_note(fact, position, "first") or stated or self._in_note(fact, position, "note")
 
-    def _beside(self, fact: Fact, position: int) -> Said | None:
-        if position == _SIDE:
-            return _side(self._laterality.stated(fact))
-        return beside(self._wording, fact, rules(fact.code[:STEM], position))
-
-    def _of_any_mention(self, code: str, position: int) -> Said | None:
-        return next(filter(None, (self._beside(fact, position) for fact in self._mentions[code])), None)
-
-    def _in_note(self, fact: Fact, position: int, reach: str) -> Said | None:
-        """An operation's way in says nothing of an endoscopy or a puncture in the same note."""
-        if position == _SIDE:
-            return _side(self._laterality.elsewhere(fact)) if reach == "note" else None
-        if position == _APPROACH and fact.code[_APPROACH - 1] not in "04":
-            return None
-        fitting = ((row, rule) for row, rule in rules(fact.code[:STEM], position).items() if rule.reach == reach)
-        return next((Said(rule.values, words) for row, rule in fitting if (words := self._anywhere(row))), None)
+def _fits(valid: str, wanted: str, free: str) -> bool:
+    return all(valid[at - 1] == wanted[at - 1] for at in _POSITIONS if str(at) not in free)
 
 
 @lru_cache(_MEMORY)
-def _with(codes: UsualProcedures, code: str, position: int, values: Sequence[str], free: Sequence[int]) -> str | None:
-    """The valid code most like this one that has one of the values. Only later, `free` characters change too."""
-    fixed = itemgetter(
-        *(at - 1 for at in range(1, len(code) + 1) if at < position or (at > position and at not in free))
-    )
-    alike = [own for own in codes.below(code[:STEM]) if fixed(own) == fixed(code)]
-    for value in values:
-        if choices := [own for own in alike if own[position - 1] == value]:
-            return max(choices, key=lambda own: (sum(map(str.__eq__, own, code)), own.count("Z")))
+def nearest(codes: UsualProcedures, code: str, free: str) -> str:
+    """The valid code of its prefix that is most like this one, above all where it is not `free`."""
+
+    def likeness(other: str) -> tuple[object, ...]:
+        same = [at for at in _POSITIONS if other[at - 1] == code[at - 1]]
+        return sum(str(at) not in free for at in same), len(same), APPROACH in same, other.count("Z")
+
+    return max(codes.below(code[:STEM]), key=likeness, default=code)
+
+
+@lru_cache(_MEMORY)
+def _rules(stem: str, position: int) -> list[AxisRule]:
+    return [rule for rule in axis_rules() if rule.position == position and rule.prefixes.match(stem)]
+
+
+def _stated(report: Report, draft: Draft, position: int) -> _Said | None:
+    """By its name's approach, or by the nearest phrase in its sentence. A longer one hides one within it."""
+    if str(position) not in draft.open:
+        is_named = position == APPROACH and not draft.is_implied
+        return _Said([draft.code[position - 1]], draft.fact.text) if is_named else None
+    rules = _rules(draft.code[:STEM], position)
+    found = [
+        (words, at)
+        for at, rule in enumerate(rules)
+        for sentences in rule.clues.wanted
+        for words in report.beside(draft.place, sentences[0])
+    ]
+    spans = {words[:2] for words, _ in found}
+    whole = [(w, at) for w, at in found if not any(a <= w.first and w.end <= b and (a, b) != w[:2] for a, b in spans)]
+    if not whole:
+        return None
+    # Of a device or a qualifier, the table's order says which counts: a cage filled with bone is a cage (B3.10c).
+    words, at = min(whole, key=lambda pair: (distance(pair[0], draft.place) * (position == APPROACH), pair[1]))
+    return _Said(rules[at].values, report.words(words))
+
+
+def _in_note(report: Report, draft: Draft, position: int) -> _Said | None:
+    """An operation's way in says nothing of an endoscopy or a puncture in the same note."""
+    is_puncture = draft.code[APPROACH - 1] not in "04" and not (report.is_operative and draft.code[:3] in _EITHER_WAY)
+    if position == APPROACH and is_puncture:
+        return None
+    for rule in (rule for rule in _rules(draft.code[:STEM], position) if rule.reach == "note"):
+        for sentences in rule.clues.wanted:
+            if told := report.told(sentences[0]):
+                return _Said(rule.values, report.words(told[0]))
     return None
 
 
 @lru_cache(_MEMORY)
-def _question(codes: UsualProcedures, code: str, position: int, free: Sequence[int]) -> tuple[Flag, ...]:
-    if position == _SIDE:
-        choices = [stem + code[STEM:] for stem in codes.sides(code).values()]
-    else:
-        values = dict.fromkeys(own[position - 1] for own in codes.below(code[:STEM]))
-        choices = [_with(codes, code, position, (value,), free) or code for value in values]
-    others = tuple(own for own in choices if own != code and codes.is_valid(own))
-    message = f"Which {_axis(code, position)}? The {'right' if position == _SIDE else 'usual'} one is assumed"
-    return (Flag(kind="question", message=message, codes=others[:_MOST_NAMED]),) if others else ()
+def questions(codes: UsualProcedures, code: str, free: str) -> tuple[Flag, ...]:
+    """For each character that is only the usual one, the codes that differ in it."""
+    found = []
+    for position in (at for at in _POSITIONS if str(at) in free):
+        values = dict.fromkeys(other[position - 1] for other in codes.below(code[:STEM]))
+        wanted = [code[: position - 1] + value + code[position:] for value in values if value != code[position - 1]]
+        rest = "".join(at for at in free if at > str(position))
+        others = [other for own in wanted if _fits(other := nearest(codes, own, rest), own, rest)]
+        message = f"Which {_axis(code, position)}? The usual one is assumed"
+        found += [Flag(kind="question", message=message, codes=tuple(others[:_MOST_NAMED]))] if others else []
+    return tuple(found)
 
 
 def _axis(code: str, position: int) -> str:
-    return ("side", *_AXES.get(code[0], _AXES[""]))[position - _SIDE]
-
-
-def _side(side: str | None) -> Said | None:
-    return Said([side], side) if side else None
+    return _AXES.get(code[0], _AXES[""])[position - APPROACH]

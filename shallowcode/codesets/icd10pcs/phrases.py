@@ -1,70 +1,90 @@
-"""The phrases of `kb/procedures/axes.tsv`, and what they say in a note."""
+"""The tables of `kb/procedures/` that name phrases, and the one vocabulary in which those are searched."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from shallowcode.codesets.wording import Mention, Vocabulary, Wording, within
-from shallowcode.records import Fact
+from shallowcode.codesets.wording import Vocabulary
 from shallowcode.resources import kb_rows
 
+# Phrases that must share a sentence.
+Together = tuple[str, ...]
 
-class Rule(NamedTuple):
-    """`prefixes` matches the codes that it is for."""
+
+class Clues(NamedTuple):
+    """Any of `wanted` is enough, if all its sentences are there and nothing `barred` is."""
+
+    wanted: list[tuple[Together, ...]]
+    barred: list[Together]
+
+
+class AxisRule(NamedTuple):
+    """A row of `axes.tsv`."""
 
     prefixes: re.Pattern[str]
     position: int
-    values: list[str]
+    values: tuple[str, ...]
     reach: str
+    clues: Clues
 
 
-class Said(NamedTuple):
-    """A character's values, best first, and the words that gave them."""
+class Variant(NamedTuple):
+    """A row of `variants.tsv`."""
 
-    values: list[str]
-    words: str
+    prefixes: re.Pattern[str]
+    effect: str
+    code: str
+    open: str
+    reach: str
+    clues: Clues
+
+
+def any_of(prefixes: str) -> re.Pattern[str]:
+    return re.compile("|".join(prefixes.split()))
+
+
+def _clues(cells: Iterable[str]) -> Clues:
+    clues = Clues([], [])
+    for cell in cells:
+        if cell.startswith("~"):
+            clues.barred.append(tuple(cell[1:].split(" & ")))
+        elif not cell.startswith("!"):
+            clues.wanted.append(tuple(tuple(sentence.split(" & ")) for sentence in cell.split(" && ")))
+    return clues
 
 
 @cache
-def _table() -> tuple[dict[str, Rule], Vocabulary]:
-    """A row's number is the meaning of its phrases."""
-    table, phrases = {}, {}
-    for at, (prefixes, position, values, reach, *listed) in enumerate(kb_rows("procedures/axes.tsv")):
-        table[str(at)] = Rule(re.compile("|".join(prefixes.split())), int(position), values.split(), reach)
-        phrases[str(at)] = listed
-    return table, Vocabulary(phrases.items(), procedures=True)
+def axis_rules() -> list[AxisRule]:
+    return [
+        AxisRule(any_of(prefixes), int(position), tuple(values.split()), reach, _clues(cells))
+        for prefixes, position, values, reach, *cells in kb_rows("procedures/axes.tsv")
+    ]
 
 
 @cache
-def rules(stem: str, position: int) -> dict[str, Rule]:
-    return {row: rule for row, rule in _table()[0].items() if rule.position == position and rule.prefixes.match(stem)}
+def variants() -> list[Variant]:
+    return [
+        Variant(any_of(prefixes), effect, code, open_.strip("-"), reach, _clues(cells))
+        for prefixes, effect, code, open_, reach, *cells in kb_rows("procedures/variants.tsv")
+    ]
 
 
-def anywhere(wording: Wording, row: str) -> str | None:
-    """The first phrase that is not denied, feared or past: "the risk of conversion to open" converts nothing."""
-    for phrase in wording.found(row, _table()[1]):
-        # The cues for disorders know more ways to list an operation's risks.
-        if phrase.assertion.is_current and wording.mention(*phrase[:3]).assertion.status != "hypothetical":
-            return wording.evidence(phrase).text
-    return None
+@cache
+def vocabulary() -> Vocabulary:
+    """A phrase of a rule is its own meaning. One after `!` hides the phrase in the cell before it."""
+    rows = {meaning: phrases for meaning, *phrases in kb_rows("procedures/wording.tsv")}
+    for table, columns in (("axes", 4), ("variants", 5)):
+        for row in kb_rows(f"procedures/{table}.tsv"):
+            for at, cell in enumerate(row[columns:], columns):
+                if cell.startswith("!"):
+                    rows[term(row[at - 1])].append(cell)
+                    continue
+                for phrase in re.split(" &&? ", cell.removeprefix("~")):
+                    rows.setdefault(term(phrase), [phrase])
+    return Vocabulary(rows.items(), procedures=True)
 
 
-def beside(wording: Wording, fact: Fact, fitting: dict[str, Rule]) -> Said | None:
-    """By the nearest phrase in the fact's sentence. A longer one hides one within it: "two drug-eluting"."""
-    if not fitting or not (phrases := wording.found(None, _table()[1])):
-        return None
-    place = wording.place(fact)
-    found = [phrase for phrase in within(phrases, *wording.around(place)) if phrase.meaning in fitting]
-    whole = [phrase for phrase in found if _agrees(phrase, place) and not any(_hides(other, phrase) for other in found)]
-    nearest = min(whole, key=lambda phrase: (phrase.distance(place), int(phrase.meaning)), default=None)
-    return Said(fitting[nearest.meaning].values, wording.evidence(nearest).text) if nearest else None
-
-
-def _agrees(phrase: Mention, place: Mention) -> bool:
-    """The "open" of "laparoscopic, possible open" says nothing, but that of a declined open repair does."""
-    is_part = place.first <= phrase.first < place.end
-    return is_part or phrase.holds or phrase.assertion[:2] == place.assertion[:2] or phrase.assertion[0] == "planned"
-
-
-def _hides(longer: Mention, phrase: Mention) -> bool:
-    return longer.first <= phrase.first and phrase.end <= longer.end and longer[:2] != phrase[:2]
+def term(phrase: str) -> str:
+    """Its meaning, which must differ from those of `wording.tsv`."""
+    return f"'{phrase}"
