@@ -14,7 +14,9 @@ from shallowcode.text.cues import MEANINGS
 _STATUSES = ("present", "hypothetical", "absent", "possible")
 # "Declined the planned scan" denies, and "will consider a scan" supposes.
 _PROCEDURE_STATUSES = ("absent", "hypothetical", "planned", "present")
-_BY_SECTION = {"family": "family", "history": "historical", "surgeries": "historical", "differential": "possible"}
+# The reactions that a list of allergies names are past.
+_BY_SECTION = dict.fromkeys(("history", "surgeries", "allergies"), "historical")
+_BY_SECTION |= {"family": "family", "differential": "possible"}
 
 
 class Cue(NamedTuple):
@@ -44,10 +46,10 @@ class Assertion(NamedTuple):
 def decide(reached: int, section: str | None, procedure: bool) -> Assertion:
     """`reached` has a bit for each of `MEANINGS` that a cue gives the span. `section` is its section's kind."""
     meanings = {meaning for at, meaning in enumerate(MEANINGS) if reached >> at & 1}
-    if section in _BY_SECTION:
+    if section in _BY_SECTION and not (section == "family" and "personal" in meanings):
         meanings.add(_BY_SECTION[section])
-    if "personal" in meanings:
-        meanings.discard("family")
+    if section == "social" and "absent" in meanings:  # What a history denies, it denies of the past too.
+        meanings.add("historical")
     if "current" in meanings and not (procedure and _BY_SECTION.get(section or "") == "historical"):
         meanings.discard("historical")
     if procedure and section in ("plan", "instructions") and not meanings:

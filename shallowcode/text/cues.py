@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel, offsets
+from shallowcode.learn.arrays import Array, kernel, light_kernel, offsets
 from shallowcode.records import STATUSES
 from shallowcode.resources import kb_rows
 from shallowcode.text import gaps
-from shallowcode.text.phrases import Matches, Phrases
-from shallowcode.text.roles import roles_of
+from shallowcode.text.phrases import Matches, Phrases, is_among
+from shallowcode.text.roles import AND_WORD, COMMA, OR_WORD, roles_of
 from shallowcode.text.sections import Sentences
-from shallowcode.text.tokens import ANY_YEAR, REPLY, Tokens, form_hash
-from shallowcode.text.words import BREAK, analyse
+from shallowcode.text.tokens import ANY_YEAR, REPLY, UPPER, Tokens, form_hash
+from shallowcode.text.words import BREAK, CONTENT, analyse
 
 MEANINGS = (*STATUSES, "family", "other", "personal", "historical", "current", "masked", "preventable", "vaccine")
 FORWARD, BACKWARD, BOTH, WITHIN, OPENING, CLOSING, PROPER, PROPER_BEFORE = range(8)
-PASS, STOP, OR = range(3)
+PASS, STOP, OR, NEXT = range(4)
 UNLIMITED = 10**6
 # Where a cue may have to stand, as bits. Of a phrase's rules, those for the last place that it has are taken.
 ANYWHERE, AT_START, IN_SERIES, AT_CLOSE, AS_REPLY = 1, 2, 4, 8, 16
@@ -32,9 +32,13 @@ ANYWHERE, AT_START, IN_SERIES, AT_CLOSE, AS_REPLY = 1, 2, 4, 8, 16
 _DIRECTIONS = ("forward", "backward", "both", "within", "opening", "closing", "proper", "proper before")
 _PLACES = {"-": ANYWHERE, "start": AT_START, "series": IN_SERIES, "close": AT_CLOSE, "reply": AS_REPLY}
 _CLASSES = ("condition", "phrase", "with", "and", "belief", "verb", "denial")
+_CLASSES += ("definite", "effect", "tested", "predicate")
 _BITS = {name: 1 << at for at, name in enumerate((*MEANINGS, *_CLASSES))}
 # A `phrase` end gives way within a list that has an "or". An "or" after another denial is of that one's list.
 PHRASE_END, DENIAL = _BITS["phrase"], _BITS["denial"]
+# A `predicate` says something of its own item, so a phrase ends where that starts: "no fever, cough is worse".
+_PREDICATE = _BITS["predicate"]
+_ITEM_TOKENS = 6
 # What the second column of an `end` row may name, beside one of those.
 _GROUPS = {"all": MEANINGS, "status": STATUSES, "subject": ("family", "other")}
 # A cue with one of these meanings also ends others: a doubt is of today, and so is what follows it.
@@ -48,8 +52,9 @@ _ALSO_ENDS = {
 }
 _SHARED_MEANINGS = ("define", "family", "other", "personal")
 _SHARED_ENDS = ("all", "subject", "condition")
-_COLON, _COMMA, _DOT = map(ord, ":,.")
-_SEPARATORS = tuple(map(ord, ":-–—?=|("))
+_COLON, _COMMA, _DOT, _QUESTION = map(ord, ":,.?")
+_YES_LETTERS = 3
+_SEPARATORS = tuple(map(ord, ":-–—?=|(["))
 _NEXT_QUESTION_TOKENS = 5
 _MOST_DETERMINERS = 4
 
@@ -95,7 +100,8 @@ class CueTable:
     """At each place the longest cue wins, unless the table's cues may be `overlapping`."""
 
     def __init__(self, rules: Sequence[Rule], *, overlapping: bool = False) -> None:
-        self._phrases, self._overlapping = Phrases([rule.phrase for rule in rules]), overlapping
+        self._phrases = Phrases([rule.phrase for rule in rules], fillers=_defined("filler"))
+        self._overlapping = overlapping
         order = np.argsort(self._phrases.same, kind="stable")
         self._rule_starts = offsets(np.bincount(self._phrases.same, minlength=len(rules)))
         self.rules = [rules[at] for at in order.tolist()]
@@ -107,8 +113,10 @@ class CueTable:
         matches = self._phrases.every(tokens)
         places = _places(matches, tokens, sentences, _determiners())
         size = len(tokens.gap)
-        *cues, covered, within = _chosen(matches, places, self._rule_starts, self.scopes, size, self._overlapping)
-        return Cues._make((*cues, roles_of(tokens, covered, within)))
+        *cues, ends, covered, within = _chosen(matches, places, self._rule_starts, self.scopes, size, self._overlapping)
+        roles = roles_of(tokens, covered, within)
+        _end_before_predicates(ends, roles)
+        return Cues._make((*cues, ends, roles))
 
 
 @cache
@@ -117,9 +125,13 @@ def _reaches() -> dict[str, list[str]]:
 
 
 @cache
+def _defined(name: str) -> list[str]:
+    return [word for row in kb_rows("cues.tsv") if row[:2] == ["define", name] for word in row[2:]]
+
+
+@cache
 def _determiners() -> Array:
-    rows = (row[2:] for row in kb_rows("cues.tsv") if row[:2] == ["define", "determiner"])
-    return np.array(sorted(form_hash(analyse(word)) for row in rows for word in row))
+    return np.array(sorted(form_hash(analyse(word)) for word in _defined("determiner")))
 
 
 def _bits(names: Iterable[str]) -> int:
@@ -139,7 +151,7 @@ def _scope(meaning: str, reach: str) -> tuple[int, ...]:
         _bits([needs]),
         _DIRECTIONS.index(direction),
         *(UNLIMITED if limit == "-" else int(limit) for limit in (words, tokens)),
-        ("pass", "stop", "or").index(commas),
+        ("pass", "stop", "or", "next").index(commas),
         ("pass", "lead").index(colons),
         _PLACES[must],
     )
@@ -178,6 +190,15 @@ def _chosen(
     return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy(), ends, covered, within
 
 
+@light_kernel
+def _end_before_predicates(ends: Array, roles: Array) -> None:
+    for at in range(len(ends)):
+        for before in range(at - 1, max(0, at - _ITEM_TOKENS), -1) if ends[at] & _PREDICATE else range(0):
+            if roles[before] in (COMMA, AND_WORD, OR_WORD):
+                ends[before] |= PHRASE_END * (roles[before] != OR_WORD and before < at - 1)
+                break
+
+
 @kernel
 def _places(matches: Matches, tokens: Tokens, sentences: Sentences, determiners: Array) -> Array:
     """For each match, the bits of its places. One in a heading or across sentences has none."""
@@ -192,7 +213,7 @@ def _places(matches: Matches, tokens: Tokens, sentences: Sentences, determiners:
             continue
         start = first
         while start > max(body, first - _MOST_DETERMINERS) and gap[start] < gaps.WIDE:
-            if determiners[min(np.searchsorted(determiners, form[start - 1]), len(determiners) - 1)] != form[start - 1]:
+            if not is_among(determiners, form[start - 1]):
                 break
             start -= 1
         if start == body:
@@ -201,12 +222,25 @@ def _places(matches: Matches, tokens: Tokens, sentences: Sentences, determiners:
         before = mark[start - 1]
         separated = before in _SEPARATORS or gap[start] >= gaps.WIDE or before == mark[max(0, start - 2)] == _DOT
         closes = end == stop or gap[end] >= gaps.CELL or (kind[end] == BREAK and mark[end] != _COLON)
+        closes &= not (mark[first] == _QUESTION and end < stop and tokens.shape[end] & REPLY > 0)
         if not closes and before in _SEPARATORS:  # "Cough: no Nausea: yes"
             for later in range(end + 1, min(stop - 1, end + _NEXT_QUESTION_TOKENS)):
                 closes |= mark[later] == before and tokens.shape[later + 1] & REPLY > 0
+        if end == first + 1 and _is_bare_answer(tokens, body, first, stop):
+            closes = separated = True
         places[at] = ANYWHERE | AT_CLOSE * closes | AS_REPLY * (closes and separated)
         places[at] |= AT_START * (separated or kind[start - 1] == BREAK) | IN_SERIES * (before == _COMMA)
     return places
+
+
+@light_kernel
+def _is_bare_answer(tokens: Tokens, body: int, at: int, stop: int) -> bool:
+    """Whether it follows its question with no mark, in a line that ends with an answer: "Gout No Asthma Yes"."""
+    shape = tokens.shape
+    answers = shape[at] & shape[stop - 1] & REPLY > 0 and (at == stop - 1 or shape[at] & shape[stop - 1] & UPPER > 0)
+    asked = tokens.kind[at - 1] == CONTENT or (tokens.mark[at - 1] == _COMMA and tokens.gap[at] == gaps.NONE)
+    word = tokens.end[at] - tokens.start[at]
+    return bool(answers and asked and 1 < word <= _YES_LETTERS and not (shape[body] | shape[at - 1]) & REPLY)
 
 
 def _rules(rows: Iterable[list[str]]) -> Iterator[Rule]:

@@ -9,15 +9,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel, stable_hash
+from shallowcode.learn.arrays import Array, kernel, light_kernel
+from shallowcode.resources import kb_rows
 from shallowcode.text import gaps
-from shallowcode.text.phrases import Phrases
-from shallowcode.text.tokens import CAPITALS, LOWER, REPLY, UPPER, Tokens, respell, spelt
-from shallowcode.text.words import Word
+from shallowcode.text.lines import ends_line
+from shallowcode.text.phrases import Phrases, is_among
+from shallowcode.text.tokens import CAPITALS, LOWER, REPLY, UPPER, VE, Tokens, form_hash, respell, spelt
+from shallowcode.text.words import Word, analyse
 
-_PLUS, _MINUS, _COMMA, _STOP, _COLON, _SEMICOLON = map(ord, "+-,.:;")
+_PLUS, _COMMA, _STOP, _COLON, _SEMICOLON, _SLASH = map(ord, "+,.:;/")
+_MINUSES = tuple(map(ord, "-−–"))
+_PLUS_BEFORE, _MINUS_BEFORE, _PLUS_AFTER, _MINUS_AFTER = range(1, 5)
+_SIGNS = {_PLUS_BEFORE: "⊕", _MINUS_BEFORE: "⊖", _PLUS_AFTER: "⊞", _MINUS_AFTER: "⊘"}
+_BOTH_BEFORE, _BOTH_AFTER = 1 << _PLUS_BEFORE | 1 << _MINUS_BEFORE, 1 << _PLUS_AFTER | 1 << _MINUS_AFTER
 _LETTERS = LOWER | UPPER | CAPITALS
-_VE = stable_hash("ve")
 _YES = frozenset(("yes", "y", "present", "positive", "pos"))
 _NO = frozenset(("no", "n", "absent", "negative", "neg", "denies"))
 # The answers in such a column say when a condition began, and not whether there is one.
@@ -28,40 +33,62 @@ _LONGEST_ROW = 300
 
 
 def read_signs(tokens: Tokens, words: list[Word]) -> None:
-    if _PLUS in tokens.mark or _MINUS in tokens.mark:
-        signs = np.flatnonzero(_signs(tokens))
-        respell(tokens, words, signs, [spelt("⊕" if mark == _PLUS else "⊖") for mark in tokens.mark[signs].tolist()])
+    signs = _signs(tokens, _symptom_labels())
+    rows = np.flatnonzero(signs)
+    respell(tokens, words, rows, [spelt(_SIGNS[sign]) for sign in signs[rows].tolist()])
+
+
+@cache
+def _symptom_labels() -> Array:
+    """The last words of labels such as "ROS:" and "GI:", after which a minus is no bullet."""
+    organs = (word for kind, *cells in kb_rows("heading_words.tsv") if kind == "organ" for word in cells[0].split())
+    return np.array(sorted(form_hash(analyse(word)) for word in (*organs, "ros", "systems", "symptoms", "sx")))
 
 
 @kernel
-def _signs(tokens: Tokens) -> Array:
-    """A plus or minus before a word is a sign in a run that has both, or in which a comma parts two minuses.
+def _signs(tokens: Tokens, labels: Array) -> Array:
+    """For each token, which of `_SIGNS` it is, or 0.
 
-    A run ends at a full stop, or at a line that starts with no such mark.
+    They are signs in a run that has both kinds on one side of their words, in which a comma parts two minuses, or
+    that a label of symptoms opens. A run ends at a full stop, or at a line that starts with no such mark.
     """
     mark, gap, size = tokens.mark, tokens.gap, len(tokens.mark)
-    signs = np.zeros(size, np.bool_)
-    first = pluses = minuses = 0
-    listed = False
+    signs = np.zeros(size, np.int8)
+    first = seen = 0
     for at in range(size + 1):
-        candidate = at + 1 < size and mark[at] in (_PLUS, _MINUS) and _may_be_sign(tokens, at)
-        if at == size or mark[at] == _STOP or (gap[at] >= gaps.LINE and not candidate):
-            signs[first:at] &= listed or (pluses > 0 and minuses > 0)
-            first, pluses, minuses, listed = at, 0, 0, False
-        if candidate:
-            listed |= at > 0 and mark[at - 1] == _COMMA and mark[at] == _MINUS and gap[at + 1] == gaps.NONE
-            signs[at], pluses, minuses = True, pluses + (mark[at] == _PLUS), minuses + (mark[at] == _MINUS)
+        sign = _sign(tokens, at) if at < size and (mark[at] == _PLUS or mark[at] in _MINUSES) else 0
+        if at == size or mark[at] == _STOP or (gap[at] >= gaps.LINE and not sign):
+            for token in range(first, at if seen else first):
+                both = _BOTH_BEFORE if signs[token] <= _MINUS_BEFORE else _BOTH_AFTER
+                signs[token] *= seen & both == both
+            first, seen = at, 0
+        if sign:
+            signs[at], seen = sign, seen | 1 << sign
+            tied = sign == _MINUS_BEFORE and gap[at + 1] == gaps.NONE and gap[at] < gaps.LINE
+            if at > 1 and tied and (mark[at - 1] == _COMMA or _follows_label(tokens, at, labels)):
+                seen |= _BOTH_BEFORE
+            if sign == _MINUS_AFTER and mark[at - 1] == _COLON and gap[at] > gaps.NONE:  # "Fever: -"
+                seen |= _BOTH_AFTER
     return signs
 
 
-@kernel
-def _may_be_sign(tokens: Tokens, at: int) -> bool:
-    """It is tied to the word after it alone, or else it opens its item."""
-    if not tokens.shape[at + 1] & _LETTERS or tokens.form[at + 1] == _VE or tokens.gap[at + 1] >= gaps.LINE:
-        return False
-    opens = at == 0 or tokens.gap[at] >= gaps.LINE or tokens.mark[at - 1] in (_COMMA, _COLON, _SEMICOLON)
-    answered = tokens.shape[at + 1] & REPLY > 0
-    return not answered and (opens or (tokens.gap[at] > gaps.NONE and tokens.gap[at + 1] == gaps.NONE))
+@light_kernel
+def _follows_label(tokens: Tokens, at: int, labels: Array) -> bool:
+    return tokens.mark[at - 1] == _COLON and is_among(labels, tokens.form[at - 2])
+
+
+@light_kernel
+def _sign(tokens: Tokens, at: int) -> int:
+    """Before a word, it is tied to that word alone or opens its item. After one, it closes its item."""
+    mark, gap, minus = tokens.mark, tokens.gap, tokens.mark[at] != _PLUS
+    opens = at == 0 or gap[at] >= gaps.LINE
+    if ends_line(tokens, at + 1) or mark[at + 1] in (_COMMA, _SEMICOLON, _STOP):
+        worded = not opens and (tokens.shape[at - 1] & _LETTERS > 0 or mark[at - 1] in (_COLON, _PLUS))
+        return (_PLUS_AFTER + minus) * worded
+    if not tokens.shape[at + 1] & _LETTERS or tokens.form[at + 1] == VE or tokens.shape[at + 1] & REPLY:
+        return 0
+    opens = opens or mark[at - 1] in (_COMMA, _COLON, _SEMICOLON) or (mark[at - 1] == _SLASH and mark[at - 2] != _PLUS)
+    return (_PLUS_BEFORE + minus) * (opens or (gap[at] > gaps.NONE and gap[at + 1] == gaps.NONE))
 
 
 @cache

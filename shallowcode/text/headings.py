@@ -12,8 +12,9 @@ PARTS = ("organ", "relative", "rank")
 
 _KINDS = {name: kind for kind, *names in kb_rows("headings.tsv") for name in names}
 _ROWS = [(kind, [frozenset(cell.split()) for cell in cells]) for kind, *cells in kb_rows("heading_words.tsv")]
-_RULES = [(kind, needs) for kind, needs in _ROWS if kind != "-"]
-_VOCABULARY = frozenset(word for _, cells in _ROWS for cell in cells for word in cell)
+_RULES = [(kind, needs) for kind, needs in _ROWS if kind not in ("-", "talk")]
+_TALK = frozenset(word for kind, cells in _ROWS if kind == "talk" for word in cells[0])
+_VOCABULARY = frozenset(word for kind, cells in _ROWS if kind != "talk" for cell in cells for word in cell)
 _MOST_WORDS = 8
 # With a word that headings are not made of, this names a problem: "Family history of gout".
 _PROBLEM = re.compile(r"\b(?:history|hx|diagnosis) of\b")
@@ -32,6 +33,11 @@ def _words(name: str) -> tuple[str, ...]:
 def listed_kind(name: str) -> str | None:
     """The kind of a heading that the table lists, such as `assessment` for "a/p"."""
     return _KINDS.get(" ".join(_words(name)))
+
+
+def is_about_the_note(name: str) -> bool:
+    """Whether a label ends in a word such as "thoughts" or "picture", as no name of a disease does."""
+    return not _TALK.isdisjoint(_words(name)[-1:])
 
 
 @lru_cache(maxsize=5000)

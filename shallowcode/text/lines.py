@@ -5,7 +5,7 @@ Afterwards a token's gap is `gaps.LINE` or more just where such a line starts.
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel, light_kernel
 from shallowcode.text import gaps
 from shallowcode.text.tokens import INITIAL, LINK, LOWER, REPLY, SHOUTED, UPPER, Tokens
 
@@ -14,8 +14,12 @@ _FLAT_TOKENS = 400
 # Wrapped lines are between these widths. From `_LONG_LINE`, a line that a small letter follows is taken as wrapped.
 _LEAST_WIDTH, _MOST_WIDTH, _LONG_LINE = 55, 135, 45
 _WRAPS_THAT_PROVE = 3
+# Lines that differ in length by less than this were wrapped at one width.
+_RAGGED = 8
+# A number above this is more likely the end of a sentence than the number of an item.
+_MOST_ITEMS = 30
 _LABEL_TOKENS = 6
-_COMMA, _COLON, _STOP, _HYPHEN, _BRACKET = map(ord, ",:.-)")
+_COMMA, _COLON, _STOP, _HYPHEN, _BRACKET, _HASH = map(ord, ",:.-)#")
 _CLOSING = tuple(map(ord, ".!?:"))
 _GOING_ON = tuple(map(ord, ",;:.!?(-/&+="))
 BULLETS = tuple(map(ord, "-*•·–—▪◦●#>"))
@@ -49,7 +53,7 @@ def _commas_for_breaks(tokens: Tokens) -> Array:
         in_number = touching and at + 1 < size and tokens.number[at - 1] >= 0 and tokens.number[at + 1] >= 0
         dotted = mark[at - 1] == _STOP and at > 1 and tokens.shape[at - 2] & INITIAL and not touching
         odd = (mark[at - 1] in _CLOSING or commas[at - 1]) and not dotted
-        commas[at] = odd or (touching and (not in_number or is_numbered(tokens, at + 1)))
+        commas[at] = odd or (touching and (not in_number or _is_item(tokens, at + 1)))
         proven |= touching and at + 1 < size and (odd or is_labelled(tokens, at + 1))
     return commas & proven
 
@@ -65,17 +69,19 @@ def _spaces_for_breaks(tokens: Tokens) -> Array:
             answered = tokens.shape[at] & REPLY and (tokens.gap[at] == gaps.CELL or closes)
             bullet = tokens.mark[at] in BULLETS and not tokens.shape[min(at + 1, len(breaks) - 1)] & REPLY
             opens = tokens.shape[at] & (UPPER | SHOUTED) or is_numbered(tokens, at)
-            breaks[at] = bullet or (opens and not unfinished and not answered and not is_numbered(tokens, at - 2))
+            marked = is_numbered(tokens, at - 2) or (breaks[at - 1] and tokens.mark[at - 1] in BULLETS)
+            labelled = tokens.mark[at - 1] == _COLON and not tokens.shape[at] & REPLY and is_labelled(tokens, at)
+            breaks[at] = bullet or (opens and (labelled or not unfinished) and not answered and not marked)
     return breaks
 
 
-@kernel
+@light_kernel
 def ends_line(tokens: Tokens, end: int) -> bool:
     """Whether a line ends before the token `end`."""
     return end == len(tokens.gap) or tokens.gap[end] >= gaps.LINE
 
 
-@kernel
+@light_kernel
 def is_numbered(tokens: Tokens, at: int) -> bool:
     """Whether a list's "1." or "1)" starts here."""
     if at < 0 or at + 2 >= len(tokens.gap) or not 0 <= tokens.number[at] < 100:
@@ -83,11 +89,25 @@ def is_numbered(tokens: Tokens, at: int) -> bool:
     return tokens.mark[at + 1] in (_STOP, _BRACKET) and tokens.gap[at + 1] == gaps.NONE < tokens.gap[at + 2]
 
 
-@kernel
+@light_kernel
+def _is_item(tokens: Tokens, at: int) -> bool:
+    return is_numbered(tokens, at) and 0 < tokens.number[at] <= _MOST_ITEMS and tokens.end[at] - tokens.start[at] < 3
+
+
+@light_kernel
+def holds(column: Array, first: int, end: int, value: int) -> bool:
+    """Whether `column[first:end]` holds a value."""
+    at = first
+    while at < end and column[at] != value:
+        at += 1
+    return at < end
+
+
+@light_kernel
 def is_labelled(tokens: Tokens, first: int) -> bool:
     """Whether a few words and a colon start here."""
     for at in range(first, min(first + _LABEL_TOKENS + 1, len(tokens.gap))):
-        if (at > first and tokens.gap[at] >= gaps.LINE) or tokens.mark[at] in (_STOP, _COMMA) or tokens.number[at] >= 0:
+        if (at > first and tokens.gap[at] >= gaps.WIDE) or tokens.mark[at] in (_STOP, _COMMA) or tokens.number[at] >= 0:
             return False
         if tokens.mark[at] == _COLON:
             return at > first
@@ -108,7 +128,10 @@ def _wraps(tokens: Tokens) -> Array:
     wrapped_note = np.count_nonzero(full & lowered) >= _WRAPS_THAT_PROVE
     for line in range(len(full)):
         at, last = firsts[line + 1], firsts[line + 1] - 1
-        if tokens.gap[at] > gaps.LINE or tokens.mark[at] in BULLETS or is_numbered(tokens, at):
+        if tokens.gap[at] > gaps.LINE or _opens_item(tokens, at, full[line]):
+            continue
+        unfilled = line + 1 < len(full) and not full[line + 1] and tokens.mark[firsts[line + 2] - 1] != _STOP
+        if unfilled and tokens.mark[last] == _STOP and not lowered[line]:  # A heading, or an item of a list.
             continue
         if is_labelled(tokens, at) and not (full[line] and (lowered[line] or tokens.shape[last] & LINK)):
             continue
@@ -117,19 +140,39 @@ def _wraps(tokens: Tokens) -> Array:
             wraps[at] = True
         elif lowered[line] and tokens.mark[last] not in _CLOSING and not tokens.shape[last] & SHOUTED:
             # Short lines without a full stop are a list, whatever their case. One word alone may be a heading.
-            ends_sentence = (tokens.mark[at : firsts[line + 2]] == _STOP).any() and last > firsts[line]
+            ends_sentence = holds(tokens.mark, at, firsts[line + 2], _STOP) and last > firsts[line]
             wraps[at] = lengths[line] >= _LONG_LINE or ends_sentence
     return wraps
 
 
+@light_kernel
+def _opens_item(tokens: Tokens, at: int, after_full_line: bool) -> bool:
+    """After a full line, "with", then "#1 suture", and "pulse:", then "83." go on with it."""
+    if after_full_line and tokens.shape[at - 1] & LINK and (tokens.mark[at] == _HASH or tokens.number[at] > 1):
+        return False
+    return tokens.mark[at] in BULLETS or (_is_item(tokens, at) if after_full_line else is_numbered(tokens, at))
+
+
+@kernel
+def _width(lengths: Array) -> int:
+    """The longest line, but for a few that stand far out, as a row of a table or two lines that one word joins do."""
+    longest = np.sort(lengths)[::-1]
+    for skipped in range(min(len(longest) - 2, 2 + len(longest) // 8)):
+        apart = skipped == 0 or longest[skipped - 1] > longest[skipped] + _RAGGED
+        if apart and longest[skipped] - longest[skipped + 2] < _RAGGED and longest[skipped] <= _MOST_WIDTH:
+            return int(longest[skipped])
+    return int(longest[0])
+
+
 @kernel
 def _full_lines(tokens: Tokens, firsts: Array, lengths: Array) -> Array:
-    """For each line but the last, whether the next word would have made it longer than the note's longest."""
-    full, width = np.zeros(len(lengths) - 1, np.bool_), lengths.max()
+    """For each line but the last, whether the next word would have made it wider than the note."""
+    full, width = np.zeros(len(lengths) - 1, np.bool_), _width(lengths)
     for line in range(len(full) if _LEAST_WIDTH <= width <= _MOST_WIDTH else 0):
         last = first = firsts[line + 1]
         while last + 1 < len(tokens.gap) and tokens.gap[last + 1] == gaps.NONE:
             last += 1
         spaces = 1 + (tokens.mark[first - 1] in _CLOSING)
         full[line] = lengths[line] + spaces + tokens.end[last] - tokens.start[first] > width
+        full[line] &= lengths[line] <= width or spaces == 1
     return full

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel, light_kernel
 from shallowcode.text import gaps
 from shallowcode.text.headings import PARTS, heading_kind, heading_name, listed_kind
 from shallowcode.text.lines import ends_line
-from shallowcode.text.tokens import CAPITALS, LINK, LOWER, PROSE, REPLY, UPPER, Tokens
-from shallowcode.text.words import CONTENT
+from shallowcode.text.tokens import CAPITALS, LINK, LOWER, PROSE, REPLY, UPPER, Tokens, form_hash
+from shallowcode.text.words import CONTENT, analyse
 
 # The bits of a sentence's `style`. The first seven are of its opening words.
 COLON = 1  # A colon follows them.
@@ -28,6 +28,7 @@ _HEADING_TOKENS = 14
 _INNER_HEADING_TOKENS = 7
 _LABEL_WORDS = 4
 _COLON, _STOP, _COMMA = map(ord, ":.,")
+_DENIES, _FOLLOWING = (form_hash(analyse(word)) for word in ("denies", "following"))
 _DASHES = tuple(map(ord, "-–—"))
 _DECORATIONS = tuple(map(ord, "*_#]|="))
 
@@ -59,21 +60,32 @@ def _openings(tokens: Tokens, firsts: Array, bodies: Array, ends: Array) -> tupl
             style[at] = _style(tokens, body, end[at], after[at], stop)
         style[at] |= NEW_LINE * (tokens.gap[first] >= gaps.LINE)
         style[at] |= APART * (single_spaced and tokens.gap[first] == gaps.BLANK_LINE)
-        style[at] |= LEADS * (tokens.mark[stop - 1] == _COLON or tokens.shape[stop - 1] & LINK > 0)
+        style[at] |= LEADS * _may_lead(tokens, body, stop)
         for token in range(after[at] if after[at] < stop else body, stop):
             style[at] |= NARRATIVE * (tokens.shape[token] & PROSE > 0)
     return end, after, style
 
 
-@kernel
+@light_kernel
+def _may_lead(tokens: Tokens, body: int, stop: int) -> bool:
+    """It ends in a colon, in a word such as "for", in "the following.", or is just "Denies"."""
+    if tokens.mark[stop - 1] == _COLON or tokens.shape[stop - 1] & LINK:
+        return True
+    return tokens.form[stop - 1] == _DENIES if stop - body == 1 else tokens.form[max(body, stop - 2)] == _FOLLOWING
+
+
+@light_kernel
 def _opening(tokens: Tokens, first: int, body: int, stop: int) -> tuple[int, int]:
     """The words before a colon, a dash or a tab, or else a short line without a full stop."""
     mark, gap = tokens.mark, tokens.gap
-    for at in range(body + 1, min(stop, body + _HEADING_TOKENS + 1)):
+    words = body
+    while words < stop - 1 and mark[words] == _DASHES[0]:  # "--- Plan ---"
+        words += 1
+    for at in range(words + 1, min(stop, words + _HEADING_TOKENS + 1)):
         in_time = tokens.number[at - 1] >= 0 and at + 1 < stop and tokens.number[at + 1] >= 0
         colon = mark[at] == _COLON and not (in_time and gap[at + 1] == gaps.NONE)
         dash = mark[at] in _DASHES and (at + 1 == stop or gap[at + 1] > gaps.NONE or mark[at + 1] == _COMMA)
-        if colon or dash or gap[at] == gaps.CELL:
+        if colon or dash or gaps.CELL <= gap[at] <= gaps.LINE:
             after = at + (colon or dash)
             while after < stop and (mark[after] in _DECORATIONS or mark[after] == _COMMA):
                 after += 1
@@ -84,7 +96,7 @@ def _opening(tokens: Tokens, first: int, body: int, stop: int) -> tuple[int, int
     return body, body
 
 
-@kernel
+@light_kernel
 def _style(tokens: Tokens, body: int, end: int, after: int, stop: int) -> int:
     colon = end < stop and tokens.mark[end] == _COLON
     capitals, words, numbers = True, 0, 0
@@ -112,7 +124,7 @@ def headings_within(text: str, tokens: Tokens, bodies: Array) -> list[int]:
             continue
         stands_out = tokens.gap[first] > gaps.SPACE or tokens.shape[first] & ~tokens.shape[first - 1] & CAPITALS
         kind = heading_kind(name) if stands_out else listed_kind(name)
-        if kind and kind not in PARTS and (len(name) > 2 or name in ("fh", "sh", "cc")):
+        if kind and kind not in PARTS and (len(name) > 2 or name in ("fh", "sh", "cc", "dh", "dx")):
             found.append((first, colon))
     return [first for first, _ in found if first >= 0]
 
@@ -137,11 +149,12 @@ def _places_within(tokens: Tokens, bodies: Array) -> Array:
     return np.array(rows).reshape(-1, 3)
 
 
-@kernel
+@light_kernel
 def _may_start_heading(tokens: Tokens, first: int, after_label: bool) -> bool:
-    """It has a capital, and a wide gap, a change of case or an earlier label in its sentence sets it off."""
+    """An earlier label in its sentence sets it off, or it has a capital and follows a wide gap or a change of case."""
     shape, before = tokens.shape[first], tokens.shape[first - 1]
-    if tokens.gap[first] == gaps.NONE or not shape & (UPPER | CAPITALS) or before & LINK:
+    worded = shape & (UPPER | CAPITALS) or (after_label and shape & LOWER)
+    if tokens.gap[first] == gaps.NONE or not worded or before & LINK:
         return False
     changes = before & LOWER or shape & ~before & CAPITALS or tokens.mark[first - 1] == _COMMA
     return tokens.gap[first] > gaps.SPACE or after_label or changes > 0

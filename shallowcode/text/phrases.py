@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel, offsets, stable_hash
+from shallowcode.learn.arrays import Array, kernel, light_kernel, offsets, stable_hash
 from shallowcode.text import gaps
 from shallowcode.text.names import words_of
 from shallowcode.text.tokens import Tokens, form_hash
 
 _FACTOR = 0x2545F4914F6CDD1D
+# In tokens. It keeps the cost of an endless run of fillers linear.
+_LONGEST_MATCH = 40
 
 
 class Matches(NamedTuple):
@@ -36,18 +38,24 @@ class Phrases:
     """Phrases match by their words' forms, so case and plurals do not count; or, if `stemmed`, by their stems.
 
     Of phrases that match alike, the first is the one that is found. `same[n]` is that one for phrase `n`.
+    Any of the `fillers` may stand within a phrase, so that "not think" also matches "not really think".
     """
 
-    def __init__(self, phrases: Sequence[str], *, stemmed: bool = False) -> None:
+    def __init__(self, phrases: Sequence[str], *, stemmed: bool = False, fillers: Sequence[str] = ()) -> None:
         self._stemmed = stemmed
+        skipped = {hashed for word in fillers for hashed in _hashes(word, stemmed)}
+        self._fillers = np.array(sorted(skipped), np.int64)
         spelt = [[hashed for word in phrase.split() for hashed in _hashes(word, stemmed)] for phrase in phrases]
+        for phrase_hashes in spelt:
+            if not skipped.isdisjoint(phrase_hashes):
+                phrase_hashes[1:-1] = [hashed for hashed in phrase_hashes[1:-1] if hashed not in skipped]
         symbols = np.array([hashed for phrase in spelt for hashed in phrase], np.int64)
         hashes, phrase, self.same = _build(symbols, offsets(map(len, spelt)))
         self._trie = _Trie(hashes, phrase)
 
     def every(self, tokens: Tokens) -> Matches:
         """All matches, and of those that start together the longest first."""
-        return Matches(*_find(self._trie, tokens.stem if self._stemmed else tokens.form, tokens.gap))
+        return Matches(*_find(self._trie, self._fillers, tokens.stem if self._stemmed else tokens.form, tokens.gap))
 
     def longest(self, tokens: Tokens) -> Matches:
         """From left to right, the longest match at each place that no earlier one covers."""
@@ -61,7 +69,14 @@ def _hashes(word: str, stemmed: bool) -> list[int]:
     return [stable_hash(part.stem) if stemmed else form_hash(part, word) for part in words_of(f"{word} ")]
 
 
-@kernel
+@light_kernel
+def is_among(hashes: Array, hashed: int) -> bool:
+    """`hashes` is sorted."""
+    at = np.searchsorted(hashes, hashed)
+    return bool(at < len(hashes) and hashes[at] == hashed)
+
+
+@light_kernel
 def _slot(trie: _Trie, hashed: int) -> int:
     """Where a hash is, or the empty slot where it belongs."""
     mask = len(trie.hashes) - 1
@@ -89,18 +104,22 @@ def _build(symbols: Array, starts: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _find(trie: _Trie, symbols: Array, gap: Array) -> tuple[Array, Array, Array]:
+def _find(trie: _Trie, fillers: Array, symbols: Array, gap: Array) -> tuple[Array, Array, Array]:
     """No phrase goes on past the end of a line. Lines that a wrap parted are joined by now."""
     found = [0] * 0  # numba needs the type.
     for first in range(len(symbols) - 1, -1, -1):
         hashed = 0
-        for last in range(first, len(symbols)):
-            hashed = hashed * _FACTOR + symbols[last]
-            phrase = trie.phrase[_slot(trie, hashed)]
-            if phrase == -2 or (last > first and gap[last] >= gaps.LINE):
+        for last in range(first, min(len(symbols), first + _LONGEST_MATCH)):
+            if last > first and gap[last] >= gaps.LINE:
                 break
+            longer = hashed * _FACTOR + symbols[last]
+            phrase = trie.phrase[_slot(trie, longer)]
             if phrase >= 0:
                 found.extend((first, last + 1, phrase))
+            if last == first or not is_among(fillers, symbols[last]):
+                if phrase == -2:
+                    break
+                hashed = longer
     rows = np.array(found).reshape(-1, 3)[::-1]
     return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy()
 

@@ -8,10 +8,10 @@ from shallowcode.text.tokens import Tokens
 from shallowcode.text.words import CONTENT
 
 # A `CUE_WORD` is within some cue, and does not count towards another's limit.
-NOTHING, WORD, CUE_WORD, COMMA, COLON, DASH, OPEN, CLOSE, AND_WORD, OR_WORD = range(10)
+NOTHING, WORD, CUE_WORD, COMMA, COLON, DASH, OPEN, CLOSE, AND_WORD, OR_WORD, SEMICOLON = range(11)
 
 _OR, _NOR, _AND = map(stable_hash, ("or", "nor", "and"))
-_COMMA, _COLON, _OPEN, _CLOSE, _BAR = map(ord, ",:()|")
+_COMMA, _COLON, _OPEN, _CLOSE, _BAR, _SEMICOLON = map(ord, ",:()|;")
 _DASHES = tuple(map(ord, "-–—"))
 
 
@@ -25,6 +25,8 @@ def roles_of(tokens: Tokens, covered: Array, within: Array) -> Array:
             roles[at] = CUE_WORD if covered[at] else NOTHING if tokens.expanded[at] else WORD
         elif mark == _COMMA:
             roles[at] = NOTHING if within[at] else COMMA
+        elif mark == _SEMICOLON:
+            roles[at] = SEMICOLON
         elif mark == _BAR or (mark in _DASHES and at + 1 < len(roles) and tokens.gap[at + 1] > gaps.NONE):
             roles[at] = DASH
         elif mark in (_COLON, _OPEN, _CLOSE):

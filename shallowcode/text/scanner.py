@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel, light_kernel
 from shallowcode.resources import kb_words
 from shallowcode.text import gaps
 
@@ -78,7 +78,7 @@ def _tokens(points: Array, classes: Array, prefixes: Array) -> tuple[Array, Arra
     return start[:count].copy(), end[:count].copy(), gap[:count].copy()
 
 
-@kernel
+@light_kernel
 def _run_end(classes: Array, at: int, least: int, most: int) -> int:
     while at < len(classes) and least <= classes[at] <= most:
         at += 1

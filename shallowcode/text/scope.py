@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel, light_kernel
 from shallowcode.text.cues import (
     AT_CLOSE,
     BACKWARD,
@@ -13,6 +13,7 @@ from shallowcode.text.cues import (
     DENIAL,
     FORWARD,
     MEANINGS,
+    NEXT,
     OPENING,
     OR,
     PASS,
@@ -23,7 +24,8 @@ from shallowcode.text.cues import (
     Cues,
     Scopes,
 )
-from shallowcode.text.roles import AND_WORD, CLOSE, COLON, COMMA, CUE_WORD, DASH, OPEN, OR_WORD, WORD
+from shallowcode.text.lines import holds
+from shallowcode.text.roles import AND_WORD, CLOSE, COLON, COMMA, CUE_WORD, DASH, OPEN, OR_WORD, SEMICOLON, WORD
 from shallowcode.text.sections import Sentences
 from shallowcode.text.tokens import CAPITALS, INITIAL, LOWER, UPPER, Tokens
 
@@ -37,7 +39,7 @@ _BLOCKED, _CLEAR, _OPENED = range(3)
 
 
 class _Reach(NamedTuple):
-    """One rule's values of `Scopes`. An answer, which closes its item, may stand after a comma."""
+    """One rule's values of `Scopes`. A cue that closes its item may stand `after_comma`, as in "gout, ruled out"."""
 
     ended_by: int
     needs: int
@@ -45,7 +47,7 @@ class _Reach(NamedTuple):
     tokens: int
     commas: int
     colons: int
-    answer: bool
+    after_comma: bool
 
 
 @kernel
@@ -64,7 +66,7 @@ def reaching(tokens: Tokens, sentences: Sentences, cues: Cues, scopes: Scopes, s
         lead_first, lead_end = sentences.lead_first[sentence], sentences.lead_end[sentence]
         for cue in _between(cues.first, max(lead_first, lead_end - FURTHEST), lead_end):
             rule, first, end = cues.rule[cue], cues.first[cue], cues.end[cue]
-            if scopes.direction[rule] in (FORWARD, BOTH) and not _holds(held, first, end):
+            if scopes.direction[rule] in (FORWARD, BOTH) and not _has_word_in(held, first, end):
                 reach = _reach(scopes, rule)
                 if scopes.direction[rule] == BOTH or _leads(roles, ends, reach, end, lead_end, body, inside[0], stop):
                     found[span, scopes.meaning[rule]] = cue
@@ -73,7 +75,7 @@ def reaching(tokens: Tokens, sentences: Sentences, cues: Cues, scopes: Scopes, s
             direction, meaning = scopes.direction[rule], scopes.meaning[rule]
             if direction in (WITHIN, OPENING, CLOSING):
                 reached = _encloses(direction, first, end, inside[0], inside[-1] + 1)
-            elif _holds(held, first, end):  # It is part of the name, as in "migraine without aura".
+            elif _has_word_in(held, first, end):  # It is part of the name, as in "migraine without aura".
                 reached = False
             else:
                 reached = _reaches(roles, ends, _reach(scopes, rule), direction, first, end, inside, stop)
@@ -84,30 +86,31 @@ def reaching(tokens: Tokens, sentences: Sentences, cues: Cues, scopes: Scopes, s
     return found
 
 
-@kernel
+@light_kernel
 def _between(firsts: Array, first: int, end: int) -> range:
     return range(np.searchsorted(firsts, first), np.searchsorted(firsts, end))
 
 
-@kernel
+@light_kernel
 def _reach(scopes: Scopes, rule: int) -> _Reach:
     limits = scopes.words[rule], scopes.tokens[rule], scopes.commas[rule], scopes.colons[rule]
-    return _Reach(scopes.ended_by[rule], scopes.needs[rule], *limits, scopes.must[rule] >= AT_CLOSE)
+    after_comma = scopes.must[rule] >= AT_CLOSE or scopes.commas[rule] == NEXT
+    return _Reach(scopes.ended_by[rule], scopes.needs[rule], *limits, after_comma)
 
 
-@kernel
-def _holds(words: Array, first: int, end: int) -> bool:
+@light_kernel
+def _has_word_in(words: Array, first: int, end: int) -> bool:
     return np.searchsorted(words, first) < np.searchsorted(words, end)
 
 
-@kernel
+@light_kernel
 def _encloses(direction: int, first: int, end: int, span_first: int, span_end: int) -> bool:
     if direction == WITHIN:
         return first <= span_first and span_end <= end and span_end - span_first < end - first
     return first == span_first if direction == OPENING else end == span_end
 
 
-@kernel
+@light_kernel
 def _is_proper(shape: Array, first: int, end: int) -> bool:
     """Whether the words are written as a name is. Its first is not in capitals, unless it is an initial."""
     for at in range(first, end):
@@ -116,7 +119,7 @@ def _is_proper(shape: Array, first: int, end: int) -> bool:
     return shape[first] & UPPER > 0 and (shape[first] & INITIAL > 0 or not shape[first] & CAPITALS)
 
 
-@kernel
+@light_kernel
 def _reaches(
     roles: Array, ends: Array, reach: _Reach, direction: int, first: int, end: int, words: Array, stop: int
 ) -> bool:
@@ -124,26 +127,28 @@ def _reaches(
     if direction == BOTH:
         return True
     if direction in (BACKWARD, PROPER_BEFORE):
+        if reach.needs and not ends[words[0]] & reach.needs:
+            return False
         return words[-1] < first and _is_clear_backward(roles, ends, reach, words[-1] + 1, first)
     if words[-1] < end:
         return False
     return _forward(roles, ends, reach, end, words[np.searchsorted(words, end)], stop, _CLEAR) != _BLOCKED
 
 
-@kernel
+@light_kernel
 def _leads(
     roles: Array, ends: Array, reach: _Reach, end: int, lead_end: int, body: int, target: int, stop: int
 ) -> bool:
     """Whether a cue runs to the end of a lead line, and on from a sentence's start to the target."""
     state = _forward(roles, ends, reach, end, lead_end, lead_end, _CLEAR)
-    if state == _CLEAR and (reach.colons == PASS or not (roles[end:lead_end] == WORD).any()):
+    if state == _CLEAR and (reach.colons == PASS or not holds(roles, end, lead_end, WORD)):
         state = _OPENED
     if state != _OPENED or reach.tokens < FURTHEST or target - body > FURTHEST:
         return False
     return _forward(roles, ends, reach, body, target, stop, _OPENED) != _BLOCKED
 
 
-@kernel
+@light_kernel
 def _forward(roles: Array, ends: Array, reach: _Reach, first: int, target: int, stop: int, state: int) -> int:
     """Whether the tokens `first:target` block a cue. A colon that it passes opens a list, which has no limits."""
     if target - first > reach.tokens:
@@ -152,6 +157,8 @@ def _forward(roles: Array, ends: Array, reach: _Reach, first: int, target: int, 
     comma, phrase_end, last_word = -1, -1, CUE_WORD
     for at in range(first, target):
         role = roles[at]
+        if role == SEMICOLON and state == _OPENED and comma < 0 and reach.colons != PASS:
+            continue  # It parts the items of a list that has no commas.
         seen |= ends[at]
         depth += (role == OPEN) - (role == CLOSE)
         if ends[at] & reach.ended_by & ~PHRASE_END or depth < 0:  # A cue in brackets stays in them.
@@ -175,7 +182,7 @@ def _forward(roles: Array, ends: Array, reach: _Reach, first: int, target: int, 
     return state
 
 
-@kernel
+@light_kernel
 def _has_or(roles: Array, ends: Array, reach: _Reach, comma: int, target: int, stop: int) -> bool:
     """Whether an "or" follows a comma before another clause or another denial starts."""
     for at in range(comma, min(stop, target + LIST_TOKENS)):
@@ -186,21 +193,21 @@ def _has_or(roles: Array, ends: Array, reach: _Reach, comma: int, target: int, s
     return False
 
 
-@kernel
+@light_kernel
 def _is_clear_backward(roles: Array, ends: Array, reach: _Reach, first: int, cue: int) -> bool:
     """Whether nothing among the tokens `first:cue` stops a cue. Marks straight before it do not."""
     if cue - first > reach.tokens:
         return False
     words = depth = 0
-    adjacent, joined = True, False
+    adjacent, joined, bare = True, False, True
     for at in range(cue - 1, first - 1, -1):
         role = roles[at]
         depth += (role == CLOSE) - (role == OPEN and not adjacent)
         if ends[at] & reach.ended_by or depth < 0 or (role in (COLON, DASH) and not adjacent):
             return False
-        passes = reach.commas == PASS or (reach.commas == OR and joined) or (adjacent and reach.answer)
+        passes = reach.commas == PASS or (reach.commas == OR and joined) or (adjacent and bare and reach.after_comma)
         if role == COMMA and depth == 0 and not passes:
             return False
         words, joined = words + (role == WORD and depth == 0), joined or role in (AND_WORD, OR_WORD)
-        adjacent &= role not in (WORD, COMMA)
+        adjacent, bare = adjacent and role not in (WORD, COMMA), bare and role != CUE_WORD
     return words <= reach.words

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.learn.arrays import Array
-from shallowcode.text.headings import PARTS, UNKNOWN, heading_kind, heading_name, listed_kind
+from shallowcode.text.headings import PARTS, UNKNOWN, heading_kind, heading_name, is_about_the_note, listed_kind
 from shallowcode.text.leads import leads_of
 from shallowcode.text.openings import (
     ALONE,
@@ -196,6 +196,8 @@ class _Reader:
         if style & (NARRATIVE if style & ALONE else ANSWERED) or (current and not self._filled):
             return False
         if style & MARKED or (style & ALONE and style & APART and (style & COLON or self._section > 0)):
+            return True
+        if current in _SET_APART and style & NEW_LINE and style & (COLON | ALONE) and is_about_the_note(name):
             return True
         if current in (None, UNKNOWN):
             return bool(style & COLON and style & ALONE)

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from shallowcode.learn.arrays import Array, kernel
-from shallowcode.resources import kb_rows
+from shallowcode.resources import kb_rows, kb_words
 from shallowcode.text import gaps
 from shallowcode.text.abbreviations import expanded
 from shallowcode.text.names import in_context
@@ -67,10 +67,16 @@ def _rejoined(text: str, tokens: Tokens, words: list[Word], known: KnownWords | 
             continue
         whole = "".join(text[tokens.start[head] : tokens.end[tail]].split())
         soft = text[tokens.end[head] - 1] == "\xad"
-        if soft or (hyphen and (TOKEN.fullmatch(whole) or (known and known.is_word(analyse(whole).form)))):
+        form = analyse(whole).form
+        if soft or (hyphen and (TOKEN.fullmatch(whole) or form in _cue_words() or (known and known.is_word(form)))):
             respell(tokens, words, [head], [spelt(whole)])
             tokens.end[head], kept[head + 1 : tail + 1] = tokens.end[tail], False
     return tokens.take(kept)
+
+
+@cache
+def _cue_words() -> frozenset[str]:
+    return frozenset(analyse(word).form for phrase in kb_words("cues.tsv") for word in phrase.split())
 
 
 def _lower_shouted(text: str, tokens: Tokens, words: list[Word], known: KnownWords | None) -> None:

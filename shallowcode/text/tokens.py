@@ -29,10 +29,13 @@ _DOTTED = kb_words("dotted_words.tsv")
 _LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"}
 _LINKS |= {"with", "without", "following", "include", "including"}
 _REPLIES = frozenset(("yes", "no", "y", "n", "none", "denies", "denied", "never", "not", "negative", "neg", "positive"))
+_REPLIES |= {"nil", "nonreactive", "detected", "undetected"}
 _PROSE = frozenset(("he", "she", "we", "they", "you", "patient", "was", "were", "is", "has", "had", "will"))
 _WORDY_LETTERS = 7
+# The form of what follows the sign in "-ve".
+VE = stable_hash("ve")
 ANY_YEAR = "1900"
-_ALIKE = {"’": "'"} | {str(year): ANY_YEAR for year in range(1900, 2100)}
+_ALIKE = dict.fromkeys("’‘`´", "'") | {str(year): ANY_YEAR for year in range(1900, 2100)}
 # "Returns for" tells what happened, and "return for" what to do.
 _NO_PLURALS = frozenset(("returns", "calls", "leads", "rules", "excludes"))
 _ROW = struct.Struct("6q")
