@@ -52,7 +52,7 @@ def decide(reached: int, section: str | None, procedure: bool) -> Assertion:
         meanings.add("historical")
     if "current" in meanings and not (procedure and _BY_SECTION.get(section or "") == "historical"):
         meanings.discard("historical")
-    if procedure and section in ("plan", "instructions") and not meanings:
+    if procedure and section in ("plan", "instructions") and meanings <= {"personal"}:
         meanings.add("planned")
     status = next((s for s in (_PROCEDURE_STATUSES if procedure else _STATUSES) if s in meanings), "present")
     subject = next((subject for subject in ("other", "family") if subject in meanings), "patient")
