@@ -11,7 +11,7 @@ import shallowcode
 from shallowcode import Note
 from shallowcode.cli.main import main
 
-MARKUP = '<img src=x onerror="window.ran=1"><b>&amp;'
+MARKUP = '<img src=x onerror="window.ran=1"><b>&amp'
 PATIENCE_MS = 120_000
 
 
