@@ -99,9 +99,7 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
         "near_in_code": _near_in_code(candidates, around, usage),
         "echoed": _echoed(candidates, row, token),
         "shared_words": np.bincount(row, others * matched, len(candidates))[row],
-        "crossing": _crossing(candidates, row, token),
-        "in_label": token
-        < candidates.token_bounds[0][row] + candidates.batch.passages.label_tokens[candidates.clusters.passage[row]],
+        "in_label": candidates.batch.in_label[token],
         "likeness": likeness,
         "best_likeness": highest(row, likeness, len(candidates))[row],
         "idf": candidates.token_idf[token],
@@ -139,15 +137,6 @@ def _agreement(candidates: Candidates, row: Array, token: Array) -> Array:
     position = candidates.batch.position[token].clip(min=0)
     held = np.bincount(at, members.mask[member] >> position[at] & 1, len(row)) / np.diff(members.starts)[row]
     return np.where(candidates.batch.tokens.kind[token] == CONTENT, held, np.nan)
-
-
-def _crossing(candidates: Candidates, row: Array, token: Array) -> Array:
-    clusters = candidates.clusters
-    starts = np.searchsorted(clusters.passage, np.arange(len(candidates.batch.note) + 1))
-    at, other = ranges(starts[clusters.passage[row]], starts[clusters.passage[row] + 1])
-    mine, theirs = clusters.mask[row[at]], clusters.mask[other]
-    ok = candidates.is_matched(other, token[at]) & (mine & theirs != 0) & (mine & ~theirs != 0)
-    return highest(at, clusters.inclusion[other] * ok, len(row))
 
 
 def _near_in_code(candidates: Candidates, around: Surroundings, usage: Array) -> Array:

@@ -2,25 +2,19 @@
 
 import numpy as np
 
+from shallowcode.facts.alignment.scoring import ITEM_WORDS
 from shallowcode.facts.candidates import Candidates, value_at
 from shallowcode.facts.retrieval.batch import LINKS
-from shallowcode.learn.arrays import Array, highest, mix, offsets, sums
+from shallowcode.learn.arrays import Array, highest, integers, mix, offsets, sums
 from shallowcode.learn.table import Keys, Table
 from shallowcode.text.words import BREAK, CONTENT, STOP
-
-SERIES = False
-
-
-def _fills(c):
-    t = c.batch.tokens
-    return value_at(t.link, c.batch.neighbours(1)[c.clusters.last]) > 0
 
 
 def gap_features(candidates: Candidates, gap_row: Array, gap_token: Array) -> tuple[Table, Array]:
     """Whether a cluster's gaps are other items of a list, as "knee and" is in "left knee and hip".
 
-    Also the gap tokens that are, with more than a comma to show it. The other features skip them,
-    and so see such a mention as if in one piece.
+    Also the gap tokens that clearly are: a conjunction shows it, or commas with a further link after the cluster.
+    The other features skip them, and so see such a mention as if in one piece.
     """
     tokens, size = candidates.batch.tokens, len(candidates)
     telling = (tokens.kind[gap_token] != STOP) | (tokens.link[gap_token] > 0)
@@ -42,13 +36,11 @@ def gap_features(candidates: Candidates, gap_row: Array, gap_token: Array) -> tu
         "alignment.unlisted_breaks": np.bincount(row, (tokens.kind[token] == BREAK) & ~listed[gap], size),
         "alignment.item_words": highest(owner, words / np.bincount(gap, link > 0, len(first)).clip(min=1), size),
     }
-    shape = sums(
-        owner, mix(link[first], link[last], *(x.astype(np.int64) for x in (words.clip(max=3), breaks > 0))), size
-    )
-    short = words <= 2 * np.bincount(gap, link > 0, len(first))
-    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(
-        run, runs[listed & short & ((strongest > LINKS[","]) | (SERIES & _fills(candidates)[owner]))]
-    )
+    shape = sums(owner, mix(link[first], link[last], integers(words.clip(max=3)), integers(breaks > 0)), size)
+    short = words <= ITEM_WORDS * np.bincount(gap, link > 0, len(first))
+    goes_on = value_at(tokens.link, candidates.batch.neighbours(1)[candidates.clusters.last]) > 0
+    clear = listed & short & ((strongest > LINKS[","]) | goes_on[owner])
+    return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(run, runs[clear])
 
 
 def item_features(candidates: Candidates) -> Table:
@@ -63,8 +55,7 @@ def item_features(candidates: Candidates) -> Table:
     item = np.cumsum(opens)
     words = np.bincount(item, tokens.kind == CONTENT)
 
-    body_start = candidates.token_bounds[0] + batch.passages.label_tokens[clusters.passage]
-    in_label = np.bincount(aligned.owner, aligned.token < body_start[aligned.owner], size).astype(np.int64)
+    in_label = integers(np.bincount(aligned.owner, batch.in_label[aligned.token], size))
     matched = np.bitwise_count(clusters.mask).astype(np.int64)
     first = offsets(matched)[:-1] + np.minimum(in_label, matched - 1)
     first_token, last = aligned.token[first], offsets(matched)[1:] - 1
@@ -75,18 +66,13 @@ def item_features(candidates: Candidates) -> Table:
     first_rest, last_rest = rest_of_item(first_token), rest_of_item(clusters.last)
     items = item[clusters.last] - item[first_token]
     labelled = (in_label > 0) & (in_label < matched)
+    gap = aligned.position[last] - aligned.position[first] - (last - first)
     columns = {
         "alignment.label_words": in_label,
-        "alignment.gap_after_label": aligned.position[last] - aligned.position[first] - (last - first),
+        "alignment.gap_after_label": gap,
         "alignment.items_crossed": items,
         "alignment.first_item_rest": first_rest,
         "alignment.last_item_rest": last_rest,
     }
-    shape = (
-        x.clip(max=2).astype(np.int64)
-        for x in (labelled, items, first_rest, last_rest, columns["alignment.gap_after_label"])
-    )
-    keys = {
-        "alignment.item_shape": Keys(mix(*shape)),
-    }
-    return Table(size, columns, keys)
+    shape = mix(*(integers(values.clip(max=2)) for values in (labelled, items, first_rest, last_rest, gap)))
+    return Table(size, columns, {"alignment.item_shape": Keys(shape)})

@@ -7,7 +7,7 @@ import numpy as np
 
 from shallowcode.facts.candidates import Candidates
 from shallowcode.facts.families import only
-from shallowcode.learn.arrays import Array, bit_ends, highest, mix, ranges, sums
+from shallowcode.learn.arrays import Array, bit_ends, highest, integers, mix, ranges, sums
 from shallowcode.learn.refinement import log_odds
 from shallowcode.learn.table import Keys, Table
 from shallowcode.terminology.hierarchy import ANCESTOR, CO_PARENT, DESCENDANT, SAME, SIBLING, UNRELATED, relations
@@ -111,16 +111,45 @@ def overlap_features(
     columns["overlap.own_words_with_parts"] = _words_left(candidates, rivals, beyond)[rows]
     parts = (rivals.overlap != SUBSUMED) & (rivals.overlap != EQUAL) & (whole & unbroken & (scores > _SURE))[other]
     columns["overlap.words_beyond_parts"] = _words_left(candidates, rivals, parts)[rows]
-    columns["overlap.gap_beyond_rivals"] = _gap_left(candidates, rivals, scores[other] > _SURE)[rows]
+    gap_left = _gap_left(candidates, rivals, scores[other] > _SURE)
+    columns["overlap.gap_beyond_rivals"] = gap_left[rows]
+    table |= _sharing(candidates, rivals, scores, gap_left).take(rows)
     return rows, only(table | Table(size, keys=_conjunctions(candidates, rivals, one)), families)
+
+
+def _sharing(candidates: Candidates, rivals: Rivals, scores: Array, gap_left: Array) -> Table:
+    """Whether each cluster only shares words with its sure rivals, as the two in "broad, flat bridge" do.
+
+    It does if none of them outdoes it, and it has a word that no tighter one holds.
+    """
+    whole, tightness = candidates.missing_words == 0, candidates.clusters.score
+    sure = (scores * whole)[rivals.other] > _SURE
+    tighter = sure & (tightness[rivals.other] > tightness[rivals.one]) & (rivals.overlap != SUBSUMES)
+    free = _words_left(candidates, rivals, tighter).clip(max=2)
+    better_twin = (rivals.overlap == EQUAL) & (scores[rivals.other] > scores[rivals.one])
+    outdoes = sure & ((rivals.overlap == SUBSUMED) | (rivals.relation == ANCESTOR) | better_twin)
+    outdone = np.bincount(rivals.one, outdoes, len(candidates)) > 0
+    gap = np.nan_to_num(gap_left, nan=-1).clip(max=2)
+    shares = scores * (whole & (free > 0) & ~outdone)
+    columns = {
+        "overlap.free_words": free,
+        "overlap.shares": shares,
+        "overlap.shares_with_gap_held": shares * (gap <= 0),
+    }
+    shape = mix(*map(integers, (free, gap, outdone, whole, scores > _SURE)))
+    return Table(len(candidates), columns, {"overlap.shape": Keys(shape)})
 
 
 def _is_parallel(candidates: Candidates, rivals: Rivals) -> Array:
     """Whether the two share all their first or last words, and the rival's others lie in the cluster's gap."""
     mine, theirs = candidates.clusters.mask[rivals.one], candidates.clusters.mask[rivals.other]
     crossing = rivals.overlap == CROSSES
-    shared, own, other = (bit_ends(np.where(crossing, m, 1)) for m in (mine & theirs, mine & ~theirs, theirs & ~mine))
-    return crossing & (((shared[1] < other[0]) & (other[1] < own[0])) | ((own[1] < other[0]) & (other[1] < shared[0])))
+    (shared_first, shared_last), (my_first, my_last), (their_first, their_last) = (
+        bit_ends(np.where(crossing, words, 1)) for words in (mine & theirs, mine & ~theirs, theirs & ~mine)
+    )
+    shared_before = (shared_last < their_first) & (their_last < my_first)
+    shared_after = (my_last < their_first) & (their_last < shared_first)
+    return crossing & (shared_before | shared_after)
 
 
 def _words_left(candidates: Candidates, rivals: Rivals, pairs: Array) -> Array:

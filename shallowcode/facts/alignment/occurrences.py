@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.facts.alignment.align import align
-from shallowcode.facts.alignment.scoring import Words, alignment_score, words_of
+from shallowcode.facts.alignment.scoring import Words, alignment_score, are_joined, words_of
 from shallowcode.facts.retrieval.batch import Batch, Content
 from shallowcode.facts.retrieval.catalogue import MAX_WORDS, Descriptions
 from shallowcode.facts.retrieval.inclusion import Retrieved
@@ -96,7 +96,7 @@ def _find_all(
         for row in range(starts[code], starts[code + 1]):
             description = retrieved.description[row]
             terms = descriptions.term[descriptions.starts[description] : descriptions.starts[description + 1]]
-            for at in range(_align_repeatedly(terms, space)):
+            for at in range(_align_repeatedly(terms, content.starts[passage], words, space)):
                 mask = _without_label(space.masks[at], passage, content, words)
                 share = count_bits(mask) / len(terms)
                 score = retrieved.inclusion[row] * share * alignment_score(mask, content.starts[passage], words)
@@ -121,22 +121,22 @@ def _toggle_positions(content: Content, passage: int, positions: Array) -> None:
 
 
 @light_kernel
-def _align_repeatedly(terms: Array, space: _Space) -> int:
+def _align_repeatedly(terms: Array, base: int, words: Words, space: _Space) -> int:
     """Align again on the words left over, for as long as they give as full a match. Return how many alignments.
 
     The paper keeps the tightest alignments only, and so loses a looser second mention in a sentence.
     """
     unused = space.unused[: len(terms)]
-    exact = words = _gather(terms, space.positions[_EXACT], unused)
+    exact = present = _gather(terms, space.positions[_EXACT], unused)
     if not exact:
-        words = _gather(terms, space.positions[_STAND_IN], unused)
-    found, left = 0, words
-    while words and left == words:
+        present = _gather(terms, space.positions[_STAND_IN], unused)
+    found, left = 0, present
+    while present and left == present:
         more = align(unused, space.masks[found:])
         for at in range(found, found + more):
             left = _use_up(space.masks[at], unused)
             if 0 < exact < len(terms):
-                space.masks[at] = _complete(space.masks[at], terms, space.positions)
+                space.masks[at] = _complete(space.masks[at], terms, base, words, space.positions)
         found += more
     return found
 
@@ -162,12 +162,13 @@ def _use_up(mask: int, unused: Array) -> int:
 
 
 @light_kernel
-def _complete(mask: int, terms: Array, positions: Array) -> int:
+def _complete(mask: int, terms: Array, base: int, words: Words, positions: Array) -> int:
     """Add a stand-in for each word that the passage lacks."""
     completed = mask
     for term in terms:
         if positions[_STAND_IN, term] and not positions[_EXACT, term]:
-            completed |= _nearest(positions[_STAND_IN, term] & ~completed, completed)
+            choices = positions[_STAND_IN, term] & ~completed
+            completed |= _nearest(choices, completed) or _shared(choices, completed, base, words)
     return completed
 
 
@@ -183,6 +184,18 @@ def _nearest(choices: int, mask: int) -> int:
 
 
 @light_kernel
+def _shared(choices: int, mask: int, base: int, words: Words) -> int:
+    """The position next before or after an alignment that only a list or a label's end parts from it, as a set."""
+    first, last = first_bit(mask), last_bit(mask)
+    before, after = choices & ((1 << first) - 1), choices >> last << last
+    if before and are_joined(base + last_bit(before), base + first, words):
+        return 1 << last_bit(before)
+    if after and are_joined(base + last, base + first_bit(after), words):
+        return after & -after
+    return 0
+
+
+@light_kernel
 def _without_label(mask: int, passage: int, content: Content, words: Words) -> int:
     """Trade a word of the label for its repetition at the end of a list: "EARS: cupped, prominent ears"."""
     base, label_words = content.starts[passage], content.label_words[passage]
@@ -190,7 +203,7 @@ def _without_label(mask: int, passage: int, content: Content, words: Words) -> i
         return mask
     last = base + last_bit(mask)
     for word in range(last + 1, min(last + 1 + _REPETITION_REACH, content.starts[passage + 1])):
-        if words.breaks_before[word] - words.breaks_before[word - 1] > words.linked[word]:
+        if words.breaks_before[word] - words.breaks_before[word - 1] > content.linked[word]:
             break
         for position in range(label_words):
             if mask >> position & 1 and content.term[base + position] == content.term[word] >= 0:

@@ -5,27 +5,31 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.facts.retrieval.batch import Batch
-from shallowcode.learn.arrays import Array, first_bit, last_bit, light_kernel
+from shallowcode.learn.arrays import Array, first_bit, light_kernel
 
 # What is left of a score for each punctuation mark that its alignment crosses.
 _BREAK_PENALTY = 0.4
-# How much of a word in a gap is forgiven if it is another item of a list.
-_LIST_DISCOUNT = 0.8
-_ITEM_WORDS = 2
+# The same for all the commas between the items of a list, and for all that parts a finding from its label.
+_LIST_PENALTY = 0.7
+# What a word in a gap counts for if it is another item of a list.
+_LISTED_WORD = 0.2
+ITEM_WORDS = 2
 
 
 class Words(NamedTuple):
-    """By content word: `log(1 + IDF)`, the punctuation marks before it, and whether a list's link leads to it."""
+    """By content word: `log(1 + IDF)`, the punctuation marks and list links before it, and whether it is in a label."""
 
     importance: Array
     breaks_before: Array
-    linked: Array
+    links_before: Array
+    in_label: Array
 
 
 def words_of(batch: Batch, idf: Array) -> Words:
     content = batch.content
     importance = np.log1p(idf[np.where(content.term >= 0, content.term, content.stand_in[:, 0])], dtype=np.float64)
-    return Words(importance.astype(np.float32), batch.tokens.breaks_before[content.token], content.linked)
+    breaks, in_label = batch.tokens.breaks_before[content.token], batch.in_label[content.token]
+    return Words(importance.astype(np.float32), breaks, np.cumsum(content.linked), in_label)
 
 
 @light_kernel
@@ -33,29 +37,28 @@ def alignment_score(mask: int, base: int, words: Words) -> float:
     """Equation 3 less its inclusion score, with tightness as matched words over the words spanned.
 
     The passage starts at word `base`. Each punctuation mark crossed costs a share, which keeps
-    "long form (ABBREVIATION)" two occurrences, and the items of a list apart.
+    "long form (ABBREVIATION)" two occurrences. A gap after a label, or one of other items of a list, costs less.
     """
-    left, right = first_bit(mask), last_bit(mask)
-    importance, matched, rest = 0.0, 0, mask
+    left = base + first_bit(mask)
+    importance, matched, skipped, kept = np.float64(words.importance[left]), 1, 0.0, 1.0
+    rest = mask & (mask - 1)
     while rest:
-        importance += words.importance[base + first_bit(rest)]
-        matched, rest = matched + 1, rest & (rest - 1)
-    spanned = right - left + 1
-    listed = _listed(mask, base, words.linked) if spanned > matched else 0
-    crossed = words.breaks_before[base + right] - words.breaks_before[base + left]
-    return matched / (spanned - _LIST_DISCOUNT * listed) * importance * _BREAK_PENALTY**crossed
+        right = base + first_bit(rest)
+        gap, breaks = right - left - 1, words.breaks_before[right] - words.breaks_before[left]
+        if are_joined(left, right, words):
+            skipped, kept = skipped + _LISTED_WORD * gap, kept * (_LIST_PENALTY if breaks else 1.0)
+        elif gap or breaks:
+            skipped, kept = skipped + gap, kept * _BREAK_PENALTY**breaks
+        importance, matched = importance + words.importance[right], matched + 1
+        left, rest = right, rest & (rest - 1)
+    return matched / (matched + skipped) * importance * kept
 
 
 @light_kernel
-def _listed(mask: int, base: int, linked: Array) -> int:
-    """How many words in an alignment's gaps are other items of a list."""
-    listed = gap = links = 0
-    for position in range(first_bit(mask) + 1, last_bit(mask) + 1):
-        links += linked[base + position]
-        if not mask >> position & 1:
-            gap += 1
-            continue
-        if (linked[base + position] or linked[base + position - gap]) and gap <= _ITEM_WORDS * links:
-            listed += gap
-        gap = links = 0
-    return listed
+def are_joined(left: int, right: int, words: Words) -> bool:
+    """Whether one word is of the other's label, or only short items of a list part them: "left (knee and) hip"."""
+    if words.in_label[left] and not words.in_label[right]:
+        return True
+    links, gap = words.links_before, right - left - 1
+    at_an_end = links[left + 1] > links[left] or links[right] > links[right - 1]
+    return bool(at_an_end and 0 < gap <= ITEM_WORDS * (links[right] - links[left]))

@@ -97,6 +97,12 @@ class Batch:
         found[content.token] = np.arange(len(content.token)) - content.starts[owners(content.starts)]
         return found
 
+    @cached_property
+    def in_label(self) -> Array:
+        """Whether each token is part of its passage's label."""
+        body = self.token_starts[:-1] + self.passages.label_tokens
+        return np.arange(len(self.passage_of)) < body[self.passage_of]
+
     def neighbours(self, step: int) -> Array:
         """For each token, the one `step` places on in its passage, or -1."""
         other = np.arange(len(self.passage_of)) + step

@@ -57,6 +57,13 @@ def clustered(index, text):
         ("wilson", "Wilson disease (WD).", ["Wilson disease", "WD"]),
         ("delirium", "An encephalopathy state, later a delirious state.", ["encephalopathy state", "delirious state"]),
         ("tonsil", "A tonsillar abscess.", ["tonsillar abscess"]),
+        ("tonsil", "An abscess, neck, jaw, gum and tonsillar.", ["abscess, neck, jaw, gum and tonsillar"]),
+        (
+            "tonsil",
+            "Tonsillar area: red, warm, with a large abscess.",
+            ["Tonsillar area: red, warm, with a large abscess"],
+        ),
+        ("hip", "Hip: red, warm, stiff, some pain.", ["Hip: red, warm, stiff, some pain"]),
     ],
 )
 def test_each_occurrence_is_one_cluster(index, code, text, wanted):
@@ -74,14 +81,15 @@ def test_equations_3_and_4(index):
 
 def plain_score(chosen, before, idf):
     """By word, `before` holds the text since the last one."""
-    listed = 0
+    skipped, kept = 0, 1
     for left, right in pairwise(chosen):
-        links = [bool(re.search(",|and", joint)) for joint in before[left + 1 : right + 1]]
-        if (links[0] or links[-1]) and right - left - 1 <= 2 * sum(links):
-            listed += right - left - 1
-    tightness = len(chosen) / (chosen[-1] - chosen[0] + 1 - 0.8 * listed)
-    crossed = len(re.findall(r"[,(]", "".join(before[chosen[0] + 1 : chosen[-1] + 1])))
-    return tightness * sum(math.log1p(idf[at]) for at in chosen) * 0.4**crossed
+        between, gap = before[left + 1 : right + 1], right - left - 1
+        links = [bool(re.search(",|and", joint)) for joint in between]
+        crossed = len(re.findall(r"[,(]", "".join(between)))
+        listed = (links[0] or links[-1]) and 0 < gap <= 2 * sum(links)
+        skipped += 0.2 * gap if listed else gap
+        kept *= 0.7 if listed and crossed else 0.4**crossed
+    return len(chosen) / (len(chosen) + skipped) * sum(math.log1p(idf[at]) for at in chosen) * kept
 
 
 @given(st.lists(st.tuples(joints, words), min_size=3, max_size=8))
