@@ -38,18 +38,20 @@ WORDING = {
 }
 FRAMES = ["She has {}.", "Known {} for years.", "We treated his {} today.", "Seen for {} again."]
 FILLER = ["The chest is clear.", "Her heart sounds are normal.", "The knee bends well.", "He lives alone."]
+UNSEEN_FRAMES = ["He has {} now.", "Treated for {} at home.", "Her {} is worse.", "Admitted with {}.", "Still has {}."]
+UNSEEN_FILLER = ["His chest rises evenly.", "The heart is regular.", "Her hip moves freely.", "She walks to work."]
 
 
-def generated_notes(count, seed=0):
+def generated_notes(count, seed=0, frames=FRAMES, filler=FILLER):
     """Notes of three labelled sentences and some filler."""
     chance, notes = random.Random(seed), []
     for number in range(count):
         text, facts = "", []
         for code in chance.sample(sorted(WORDING), 3):
-            words, frame = chance.choice(WORDING[code]), chance.choice(FRAMES)
+            words, frame = chance.choice(WORDING[code]), chance.choice(frames)
             start = len(text) + frame.index("{")
             facts.append(Label(code=code, spans=((start, start + len(words)),)))
-            text += f"{frame.format(words)} {chance.choice(FILLER)} "
+            text += f"{frame.format(words)} {chance.choice(filler)} "
         notes.append(Note(f"n{seed}-{number}", text, facts=tuple(facts)))
     return notes
 
@@ -63,6 +65,12 @@ def cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def make_notes():
     return generated_notes
+
+
+@pytest.fixture(scope="session")
+def unseen_notes():
+    """The same conditions in sentences that no note of `make_notes` has."""
+    return generated_notes(30, 1, UNSEEN_FRAMES, UNSEEN_FILLER)
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ CASES = {
         ("Impression: pink eye.", "H10.9|H10.029"),
         ("Dx: BPH, gout", "N40.0 M10.9"),
         ("Assessment: kidney stone.", "N20.0"),
-        ("Assessment: strep throat.", "J02.0"),
+        ("Dx: strep throat again.", "J02.0"),
         ("Assessment: tennis elbow, left.", "M77.12"),
     ],
     "absent, supposed and uncertain": [
@@ -25,8 +25,8 @@ CASES = {
     ],
     "history": [
         ("Mother had breast cancer.", "Z80.3"),
-        ("His brother has diabetes.", "Z83.3"),
-        ("Family history of prostate cancer.", "Z80.42"),
+        ("His older brother has diabetes too.", "Z83.3"),
+        ("There is a strong family history of prostate cancer.", "Z80.42"),
         ("History of colon cancer, resected in 2012, no recurrence.", "Z85.038"),
         ("History of melanoma, excised years ago.", "Z85.820"),
         ("Assessment: history of hypothyroidism, continue levothyroxine.", "E03.9"),
@@ -126,7 +126,7 @@ def test_words_are_not_read_against_their_sense(coder, text, wanted):
 
 
 def test_a_missing_side_is_asked_for(coder):
-    assert flags(coder, "Assessment: knee pain.")["M25.569"]["question"].codes == ("M25.561", "M25.562")
+    assert flags(coder, "Assessment: ongoing knee pain.")["M25.569"]["question"].codes == ("M25.561", "M25.562")
 
 
 def test_an_excludes1_conflict_is_flagged_and_kept(coder):

@@ -14,7 +14,7 @@ CODES = {
     "Procedure: bilateral knee replacement.": "0SRC0JZ 0SRD0JZ",
     "Procedure: bilateral mastectomy.": "0HTV0ZZ",
     "The gallbladder was removed through a subcostal incision.": "0FT40ZZ",
-    "The spleen was then removed.": "07TP0ZZ",
+    "After that the spleen was removed.": "07TP0ZZ",
     "She was intubated.": "0BH17EZ",
     "An arterial line was placed.": "03HY32Z",
     "Arterial line in place.": "",

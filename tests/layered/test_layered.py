@@ -44,8 +44,8 @@ def test_split_and_overlapping_mentions_are_put_together(model):
     assert {code.code: code.evidence[0].fact for code in coded.codes} == {"P2": 0, "P1": 1}
 
 
-def test_it_learns_a_corpus_with_its_wording(model, make_notes):
-    scores = shallowcode.evaluate(make_notes(20, seed=1), model=model)
+def test_it_learns_a_corpus_with_its_wording(model, unseen_notes):
+    scores = shallowcode.evaluate(unseen_notes, model=model)
     assert scores["mentions"]["f1"] > 0.95
     assert [code.code for code in shallowcode.load(model).code("She has afib.").codes] == ["H1"]
 

@@ -40,8 +40,16 @@ def sentence_model(tmp_path_factory, kb, make_notes):
     return folder
 
 
-def test_span_labels_teach_unseen_notes(toy_model, make_notes):
-    scores = shallowcode.evaluate(make_notes(30, seed=1), model=toy_model)
+def test_the_unseen_notes_share_no_sentence_with_the_training_notes(make_notes, unseen_notes):
+    seen, unseen = (
+        {s for note in notes for s in note.text.strip(". ").split(". ")} for notes in (make_notes(500), unseen_notes)
+    )
+    assert len(unseen) > 40
+    assert not seen & unseen
+
+
+def test_span_labels_teach_unseen_notes(toy_model, unseen_notes):
+    scores = shallowcode.evaluate(unseen_notes, model=toy_model)
     assert scores["mentions"]["f1"] > 0.95
 
 
@@ -63,8 +71,8 @@ def test_moving_spans_within_their_sentences_changes_nothing(tmp_path, kb, make_
     assert version(tmp_path) == version(sentence_model)
 
 
-def test_sentence_labels_teach_spans_and_new_wording(sentence_model, make_notes):
-    assert shallowcode.evaluate(make_notes(30, seed=1), model=sentence_model)["mentions"]["f1"] > 0.9
+def test_sentence_labels_teach_spans_and_new_wording(sentence_model, unseen_notes):
+    assert shallowcode.evaluate(unseen_notes, model=sentence_model)["mentions"]["f1"] > 0.9
     assert codes(sentence_model, "She has afib.") == {"H1"}
 
 
@@ -81,10 +89,10 @@ def test_each_note_is_used_at_its_finest_level(kb, make_notes):
     assert [(bag.start, bag.end) for bag in document.bags] == [(0, len(document.note.text))] * 3
 
 
-def test_levels_mix_in_one_corpus(tmp_path, kb, make_notes):
+def test_levels_mix_in_one_corpus(tmp_path, kb, make_notes, unseen_notes):
     notes = [at_level(note, "document" if at > 9 else "span") for at, note in enumerate(make_notes(60))]
     assert shallowcode.train(notes, kb=kb, out=tmp_path)["notes"] == 60
-    assert shallowcode.evaluate(make_notes(30, seed=1), model=tmp_path)["concepts"]["f1"] > 0.9
+    assert shallowcode.evaluate(unseen_notes, model=tmp_path)["concepts"]["f1"] > 0.9
 
 
 @pytest.mark.parametrize(("billed", "expected"), [(slice(None), {"G1", "L1"}), (slice(1, 2), {"L1"})])
@@ -132,7 +140,7 @@ def test_a_spacy_pipeline_adds_parts_of_speech(tmp_path, kb, make_notes):
     assert codes(tmp_path / "model", "She has knee pain.") == {"P1"}
 
 
-def test_adapting_learns_local_wording_and_keeps_the_rest(tmp_path, toy_model, make_notes):
+def test_adapting_learns_local_wording_and_keeps_the_rest(tmp_path, toy_model, make_notes, unseen_notes):
     local = [
         Note(str(at), f"She has podagra. Bed {at}.", facts=(Label(code="G1", spans=((8, 15),)),)) for at in range(10)
     ]
@@ -140,7 +148,7 @@ def test_adapting_learns_local_wording_and_keeps_the_rest(tmp_path, toy_model, m
     card = shallowcode.train([*local, *make_notes(10, seed=2)], from_model=toy_model, out=tmp_path)
     assert card["adapted_from"] == f"toy {version(toy_model)}"
     assert codes(tmp_path, "She has podagra.") == {"G1"}
-    before, after = (shallowcode.evaluate(make_notes(30, seed=1), model=own) for own in (toy_model, tmp_path))
+    before, after = (shallowcode.evaluate(unseen_notes, model=own) for own in (toy_model, tmp_path))
     assert after["concepts"]["f1"] >= before["concepts"]["f1"]
 
 
