@@ -25,7 +25,16 @@ def model(tmp_path_factory, kb, make_notes):
     frames = ("She has {}.", "Known {} for years.", "Seen for {} again.")
     lists = [listed(frame, *pair) for frame in frames for pair in permutations(PARTS, 2)]
     folder = tmp_path_factory.mktemp("layered")
-    shallowcode.train_layered([*make_notes(40), *lists], kb=kb, out=folder / "written")
+    # A tagger that has seen four frames alone takes the words around a mention for its sign.
+    others = (
+        "{} was found.",
+        "It may be {} or less.",
+        "The {} persists.",
+        "A man with {} came in.",
+        "Has had {} since.",
+    )
+    varied = make_notes(40, 2, others, ("The hip is stable.", "A chest film was read.", "Heart rate is low."))
+    shallowcode.train_layered([*make_notes(40), *varied, *lists], kb=kb, out=folder / "written")
     return shutil.move(folder / "written", folder / "moved")
 
 
