@@ -1,20 +1,24 @@
 """Make `models/icd9` from the labels in `kb/`: diagnoses by the GEMs, and procedures whose words are a name.
 
-python -m scripts.build_icd9_model
+python -m scripts.build_icd9_model --mtsamples FOLDER --usage FILE
 """
 
-import logging
-from argparse import ArgumentParser
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scripts.build_default_model import SETTINGS, train_built_in
+from scripts.build_default_model import SETTINGS, parser_for, train_built_in
+from scripts.reports import Row, labelled_rows, reports_of, sources_of, usage_in
+from shallowcode.problems.usage import usage_of
+from shallowcode.training.folds import Trainer
+from shallowcode.training.reports import Report
+from shallowcode.terminology.icd10cm import SYSTEM
 from scripts.own_notes import diagnoses_only, is_procedure, own_notes, training_notes
 from shallowcode import Label, Note
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.resources import DATA
-from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES
+from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, Key, Terminology
 from shallowcode.terminology.icd9 import Equivalents
 from shallowcode.terminology.packages import package_data
 from shallowcode.terminology.sources import read_sources
@@ -55,8 +59,35 @@ def with_procedures(target: Note, note: Note, titles: Mapping[frozenset[str], st
     return replace(target, facts=(*(target.facts or ()), *found), codes=(*(target.codes or ()), *billed))
 
 
-def build(out: Path) -> None:
-    notes, sources = training_notes(own_notes("notes"), read_sources(recipe_for(["icd10"]).sources))
+def translated_report(report: Report, equivalents: Equivalents, source: Terminology, target: Terminology) -> Report:
+    """Its diagnoses and their wording. No table leads from its procedures to ICD-9's, so those are not scored."""
+
+    def mapped(codes: Iterable[Key]) -> frozenset[Key]:
+        found = ((ICD9, equivalents.of(code) or "") for system, code in codes if system == SYSTEM)
+        return frozenset(key for key in found if key in target.position)
+
+    labels = tuple(label._replace(codes=codes) for label in report.labels if (codes := mapped(label.codes)))
+    wording = tuple(
+        mention._replace(concept=target.position[key])
+        for mention in report.wording
+        for key in mapped([(SYSTEM, source.concepts[mention.concept].code)])
+    )
+    return report._replace(labels=labels, wording=wording, procedures=False)
+
+
+def translated_counts(counts: Mapping[Key, Sequence[int]], equivalents: Equivalents) -> dict[Key, list[int]]:
+    """An ICD-9 code is used as often as all the codes that lead to it."""
+    summed: dict[Key, list[int]] = {}
+    for (_, code), row in counts.items():
+        if older := equivalents.of(code):
+            summed[ICD9, older] = [a + b for a, b in zip(summed.get((ICD9, older), [0] * len(row)), row, strict=True)]
+    return summed
+
+
+def build(out: Path, rows: Sequence[Row], counts: Mapping[Key, Sequence[int]]) -> None:
+    """`rows` are labelled reports, and `counts` says how often codes are used. Both are in ICD-10-CM."""
+    newer = read_sources(recipe_for(["icd10"]).sources, lexicon=True)
+    notes, sources = training_notes(own_notes("notes"), newer)
     recipe, equivalents = recipe_for([NAME]), Equivalents(package_data(ICD9))
     terminology = read_sources(recipe.sources, lexicon=True)
     procedures = (concept for concept in terminology.concepts if concept.system == ICD9_PROCEDURES)
@@ -66,11 +97,13 @@ def build(out: Path) -> None:
         for text in (*concept.descriptions, *concept.lexicon)
     }
     notes = [with_procedures(translated(diagnoses_only(note), equivalents), note, titles) for note in notes]
-    train_built_in(out, NAME, notes, sources, (terminology, recipe, SETTINGS))
+    reports = [translated_report(report, equivalents, newer, terminology) for report in reports_of(rows, newer)]
+    usage = usage_of(translated_counts(counts, equivalents))
+    with tempfile.TemporaryDirectory() as scratch:
+        trainer = Trainer(terminology, recipe, SETTINGS, Path(scratch), reports=reports, usage=usage)
+        train_built_in(out, NAME, notes, [*sources_of(rows), *sources], trainer)
 
 
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=DATA / "models" / NAME)
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    build(parser.parse_args().out)
+    options = parser_for(__doc__, NAME).parse_args()
+    build(options.out, labelled_rows(options.mtsamples), usage_in(options.usage))

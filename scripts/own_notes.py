@@ -13,6 +13,10 @@ from shallowcode.terminology.concepts import Terminology
 from shallowcode.text.document import Document
 
 
+# What a note counts for beside a real report. Codes that the guidelines gave teach only how to read a lone sentence.
+_BY_RULES, _BY_LABELS = 0.2, 0.7
+
+
 def is_procedure(label: Label) -> bool:
     return len(label.code) == 7 and "." not in label.code
 
@@ -70,7 +74,8 @@ def _billed(note: Note, terminology: Terminology, guidelines: IcdGuidelines) -> 
     proposals = [replace(proposal, score=1.0) for proposal in guidelines.propose(case)]
     allowed = [Label(code=own.code) for own in guidelines.settle(case, proposals, 1.0)]
     diagnoses = [label for label in allowed if not is_procedure(label)] if note.codes is None else note.codes
-    return replace(note, codes=(*diagnoses, *filter(is_procedure, allowed if case.setting == "inpatient" else ())))
+    codes = (*diagnoses, *filter(is_procedure, allowed if case.setting == "inpatient" else ()))
+    return replace(note, codes=codes, meta={**note.meta, "weight": _BY_RULES if note.codes is None else _BY_LABELS})
 
 
 def _fact(note: Note, label: Label, terminology: Terminology) -> Fact:

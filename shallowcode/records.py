@@ -137,12 +137,13 @@ class Flag:
 
 @dataclass(frozen=True, kw_only=True)
 class Code:
-    """A code for the note as a whole."""
+    """A code for the note as a whole. `sequence` is 1 for the principal or first-listed diagnosis, and procedure."""
 
     code: str
     system: str
     name: str
     score: float
+    sequence: int | None = None
     evidence: tuple[Evidence, ...]
     flags: tuple[Flag, ...] = ()
 
@@ -178,6 +179,7 @@ class CodedNote:
     """The result for one note. One that failed has an `error`, and neither facts nor codes.
 
     `text` is the plain text that the offsets count, if the note came as markup or in pieces.
+    `kind` is one of `KINDS`, and `setting` the one whose guidelines were applied.
     """
 
     id: str
@@ -187,14 +189,15 @@ class CodedNote:
     codes: tuple[Code, ...] = ()
     error: str | None = None
     text: str | None = None
+    kind: str | None = None
+    setting: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `--format jsonl` writes."""
         record = {"id": self.id, "meta": dict(self.meta), "model": asdict(self.model)}
         if self.error is not None:
             return record | {"error": self.error}
-        if self.text is not None:
-            record["text"] = self.text
+        record |= {name: value for name in ("kind", "setting", "text") if (value := getattr(self, name)) is not None}
         facts = [dict(vars(fact)) for fact in self.facts]  # `asdict` would take a tenth of the coding time.
         for fact in facts:
             if explanation := fact.pop("explanation"):

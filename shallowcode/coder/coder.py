@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.notes.markup.plain import plain_note
@@ -24,7 +25,15 @@ class Options:
     top: int | None = None
 
 
-Found = tuple[tuple[Fact, ...], tuple[Code, ...]]
+class Found(NamedTuple):
+    """A model that does not tell kinds of note apart gives neither `kind` nor `setting`."""
+
+    facts: tuple[Fact, ...]
+    codes: tuple[Code, ...]
+    kind: str | None = None
+    setting: str | None = None
+
+
 # What every kind of model provides: the facts and codes of each note in a batch.
 Engine = Callable[[Sequence[Note]], Iterator[Found]]
 
@@ -58,9 +67,8 @@ class Coder:
             if error is not None:
                 yield CodedNote(id=note.id, meta=note.meta, model=self.info, error=error)
                 continue
-            facts, codes = next(results)
             text = note.text if note.assembled else None
-            yield CodedNote(id=note.id, meta=note.meta, model=self.info, facts=facts, codes=codes, text=text)
+            yield CodedNote(id=note.id, meta=note.meta, model=self.info, text=text, **next(results)._asdict())
 
 
 def batches(notes: Iterable[Note | None]) -> Iterator[list[Note]]:

@@ -3,6 +3,10 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
+from shallowcode.facts.finder import FactFinder
+from shallowcode.problems.selector import chosen
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 from typing import Protocol
 
 from shallowcode.coder.coder import Found, Options
@@ -16,9 +20,6 @@ from shallowcode.problems.proposals import Case, Proposal, case_of
 from shallowcode.records import Code, Evidence, Fact, Note
 from shallowcode.text.document import Document
 from shallowcode.text.tagging import Tagger
-
-# A longer note is searched in pieces, so that memory does not grow with it.
-_PIECE_PASSAGES = 1000
 
 
 class SecondScorer(Protocol):
@@ -34,52 +35,56 @@ class SecondScorer(Protocol):
 class ShallowEngine:
     def __init__(self, model: Model, options: Options, second: SecondScorer | None = None) -> None:
         self._model, self._options, self._second = model, options, second
-        index, pipeline = model.index, model.classifiers.settings.spacy
-        self._encoder = Encoder(index, Tagger(pipeline) if pipeline else None)
-        self._retriever: Retriever = LuceneRetriever(index) if options.retriever == "lucene" else ArrayRetriever(index)
-        self._selection = selection_for(model.selector, index)
+        retriever = LuceneRetriever(model.index) if options.retriever == "lucene" else None
+        self._finder = FactFinder(model.index, model.classifiers, retriever)
+        self._selection = selection_for(model.selector, model.index, self._finder.encoder)
 
     def __call__(self, notes: Sequence[Note]) -> Iterator[Found]:
         with _without_collection():
             return iter(self._found(notes))
 
     def _found(self, notes: Sequence[Note]) -> list[Found]:
-        documents = [self._encoder.read(note.text) for note in notes]
+        documents = [self._finder.encoder.read(note.text) for note in notes]
+        by_note = self._finder.find(documents, explain=self._options.explain)
         cases = [
             self._selection.code_set.completed(case_of(note, document, facts, self._options.setting))
-            for note, document, facts in zip(notes, documents, self._facts(documents), strict=True)
+            for note, document, facts in zip(notes, documents, by_note, strict=True)
         ]
-        proposals = self._selection.select(cases)
+        proposals = self._selection.select(cases) if cases else []
         if self._second:
             proposals = self._second(notes, cases, proposals)
-        return list(map(self._shown, (case.facts for case in cases), proposals))
+        return list(map(self._shown, cases, proposals))
 
-    def _facts(self, documents: Sequence[Document]) -> list[list[Fact]]:
-        found: list[list[Fact]] = [[] for _ in documents]
-        for notes, pieces in _batches(documents):
-            candidates = find_candidates(self._encoder.encode_pieces(pieces), self._model.index, self._retriever)
-            judgement = self._model.classifiers.judge(candidates)
-            reasons = judgement if self._options.explain else None
-            by_piece = facts_of(candidates, self._model.classifiers, judgement.scores, reasons)
-            for at, facts in zip(notes, by_piece, strict=True):
-                found[at] += facts
-        return found
+    def _chosen(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        selector, threshold = self._model.selector, self._options.threshold
+        if threshold is None and self._second is None:
+            return chosen(proposals, selector.threshold, selector.least_alone)[: self._options.top]
+        least = (self._second or selector).threshold if threshold is None else threshold
+        return [proposal for proposal in proposals if proposal.score >= least][: self._options.top]
 
-    def _shown(self, facts: Sequence[Fact], proposals: Sequence[Proposal]) -> Found:
+    def _sequence(self, case: Case, given: Sequence[Proposal]) -> dict[int, int]:
+        """By a proposal's `id`. Diagnoses and procedures are numbered apart.
+
+        After the likeliest first code, the others follow by how likely they were to be it.
+        """
+        ordered = self._selection.code_set.ordered(case, sorted(given, key=lambda proposal: -proposal.precedence))
+        counters = {True: count(1), False: count(1)}
+        return {id(proposal): next(counters[proposal.system in INPATIENT_SYSTEMS]) for proposal in ordered}
+
+    def _shown(self, case: Case, proposals: Sequence[Proposal]) -> Found:
         """The facts and codes that reach their thresholds. A code brings its best fact along, however weak."""
-        threshold, model = self._options.threshold, self._model
-        least_fact = model.classifiers.threshold if threshold is None else threshold
-        least_code = (self._second or model.selector).threshold if threshold is None else threshold
-        chosen = [proposal for proposal in proposals if proposal.score >= least_code][: self._options.top]
+        facts, given, threshold = case.facts, self._chosen(proposals), self._options.threshold
+        least_fact = self._model.classifiers.threshold if threshold is None else threshold
         shown = {at for at, fact in enumerate(facts) if fact.score >= least_fact}
-        shown.update(max(proposal.facts, key=lambda at: facts[at].score) for proposal in chosen if proposal.facts)
-        place = {at: number for number, at in enumerate(sorted(shown))}
+        shown.update(max(proposal.facts, key=lambda at: facts[at].score) for proposal in given if proposal.facts)
+        place, sequence = {at: number for number, at in enumerate(sorted(shown))}, self._sequence(case, given)
         codes = (
             Code(
                 code=proposal.code,
                 system=proposal.system,
                 name=proposal.name,
                 score=proposal.score,
+                sequence=sequence[id(proposal)],
                 evidence=tuple(
                     Evidence(fact=place[at], spans=facts[at].spans, text=facts[at].text)
                     for at in proposal.facts
@@ -88,9 +93,9 @@ class ShallowEngine:
                 + proposal.words,
                 flags=tuple(proposal.flags),
             )
-            for proposal in chosen
+            for proposal in given
         )
-        return tuple(facts[at] for at in place), tuple(codes)
+        return Found(tuple(facts[at] for at in place), tuple(codes), case.kind, case.setting)
 
 
 @contextmanager
@@ -103,18 +108,3 @@ def _without_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def _batches(documents: Sequence[Document]) -> Iterator[tuple[list[int], list[Piece]]]:
-    """Pieces to search together, with the position of each one's note. Where a note is cut depends on it alone."""
-    notes, pieces, size = [], [], 0
-    for at, document in enumerate(documents):
-        for first in range(0, len(document.passages.first), _PIECE_PASSAGES):
-            notes.append(at)
-            pieces.append(Piece(document, document.passages.take(slice(first, first + _PIECE_PASSAGES))))
-            size += len(pieces[-1].passages.first)
-            if size >= _PIECE_PASSAGES:
-                yield notes, pieces
-                notes, pieces, size = [], [], 0
-    if pieces:
-        yield notes, pieces

@@ -2,6 +2,7 @@
 
 from shallowcode.codesets.icd import IcdCodes, IcdGuidelines
 from shallowcode.codesets.icd9.guidelines import Icd9Guidelines
+from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.problems.code_set import CodeSet, PlainCodes
 from shallowcode.problems.selector import Selection, Selector
@@ -17,5 +18,6 @@ def code_set_for(terminology: Terminology, *, guidelines: bool) -> CodeSet:
     return IcdCodes(terminology) if is_icd else PlainCodes()
 
 
-def selection_for(selector: Selector, index: Index) -> Selection:
-    return Selection(selector, index, code_set_for(index.terminology, guidelines=selector.guidelines))
+def selection_for(selector: Selector, index: Index, encoder: Encoder | None = None) -> Selection:
+    code_set = code_set_for(index.terminology, guidelines=selector.guidelines)
+    return Selection(selector, index, code_set, encoder or Encoder(index))

@@ -1,5 +1,6 @@
 """The ICDs as code sets: their codes alone, and with the guidelines in their order."""
 
+from shallowcode.codesets.families import Families
 from shallowcode.codesets.icd10cm.claim import Claim
 from shallowcode.codesets.icd10cm.mentions import Mentions
 from shallowcode.codesets.icd10cm.ordering import in_sequence
@@ -10,7 +11,7 @@ from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.codesets.icd10pcs import steps
 from shallowcode.codesets.icd10pcs.completion import asks_for_body_part, completed, with_usual_body_parts
 from shallowcode.codesets.icd10pcs.statuses import without_new_statuses
-from shallowcode.problems.code_set import PlainCodes, Traits
+from shallowcode.problems.code_set import Family, PlainCodes, Traits
 from shallowcode.problems.proposals import Case, Proposal, merged
 from shallowcode.records import Fact, Flag
 from shallowcode.terminology.concepts import PCS, Terminology
@@ -26,6 +27,7 @@ class IcdCodes(PlainCodes):
 
     def __init__(self, terminology: Terminology) -> None:
         self._terminology = terminology
+        self._families = Families(terminology)
 
     def completed(self, case: Case) -> Case:
         return completed(case, self._terminology)
@@ -35,6 +37,11 @@ class IcdCodes(PlainCodes):
 
     def assumes_side(self, proposal: Proposal) -> bool:
         return proposal.system == PCS and any(asks_for_body_part(proposal.code, flag) for flag in proposal.flags)
+
+    def family(self, proposal: Proposal) -> Family | None:
+        if not proposal.facts or any(flag.kind == "history" for flag in proposal.flags):
+            return None
+        return self._families.of(proposal.system, proposal.code)
 
     def traits(self, system: str, code: str) -> Traits:
         if system != SYSTEM:

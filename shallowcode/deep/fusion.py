@@ -70,7 +70,7 @@ class Offers:
             at = max(self._by_unit[key], key=scores.__getitem__)
             shallow = float(log_odds(np.array(proposal.score).clip(1e-4, 1 - 1e-4)))
             offers.append(Offer(proposal, at, [1, shallow, odds[at], self._uses[at], 0, 0, 0]))
-        procedures = self._procedures or case.setting == "inpatient"
+        procedures = self._procedures or case.procedures
         for at in np.argsort(-scores, kind="stable")[: _MOST_ALONE if case.text.strip() else 0].tolist():
             if (own := self.concepts.get(at)) and (procedures or own.system not in INPATIENT_SYSTEMS):
                 if (key := (own.system, unit(own.system, own.code))) not in taken:

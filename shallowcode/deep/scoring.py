@@ -98,7 +98,7 @@ class DeepEngine:
         for note, (scores, evidence) in zip(notes, scored(self._model, notes), strict=True):
             best = np.argsort(-scores, kind="stable")[: self._most if note.text.strip() else 0]
             chosen = best[scores[best] >= self._least].tolist()
-            yield (), tuple(map(self._code, chosen, scores[chosen].tolist(), evidence(chosen)))
+            yield Found((), tuple(map(self._code, chosen, scores[chosen].tolist(), evidence(chosen))))
 
     def _code(self, at: int, score: float, evidence: tuple[Evidence, ...]) -> Code:
         own = self._model.targets[at]

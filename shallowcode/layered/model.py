@@ -90,7 +90,7 @@ class LayeredEngine:
     def __call__(self, notes: Sequence[Note]) -> Iterator[Found]:
         for note in notes:
             facts = tuple(fact for fact in self._facts(note.text) if fact.score >= self._least)
-            yield facts, _codes(facts)[: self._top]
+            yield Found(facts, _codes(facts)[: self._top])
 
     def _facts(self, text: str) -> Iterator[Fact]:
         model = self._model

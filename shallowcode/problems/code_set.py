@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from shallowcode.learn.arrays import Array
 from shallowcode.problems.proposals import Case, Proposal, as_mentioned
 from shallowcode.records import Fact
 from shallowcode.terminology.concepts import unit
@@ -18,6 +19,14 @@ class Traits(NamedTuple):
     symptom: bool = False
     lasting: bool = False
     explained_by: Codes = ()
+
+
+class Family(NamedTuple):
+    """Codes that one problem might have. By code: its concept, the concept that has its names, and a hash of its category."""
+
+    concepts: Array
+    described: Array
+    category: Array
 
 
 class CodeSet(Protocol):
@@ -37,6 +46,10 @@ class CodeSet(Protocol):
 
     def assumes_side(self, proposal: Proposal) -> bool:
         """Whether its code has a side that the note does not state."""
+        ...
+
+    def family(self, proposal: Proposal) -> Family | None:
+        """The codes, its own among them, that the ranker may give a proposal. None leaves it as it is."""
         ...
 
     def traits(self, system: str, code: str) -> Traits: ...
@@ -64,6 +77,9 @@ class PlainCodes:
 
     def assumes_side(self, proposal: Proposal) -> bool:
         return False
+
+    def family(self, proposal: Proposal) -> Family | None:
+        return None
 
     def traits(self, system: str, code: str) -> Traits:
         return Traits(unit(system, code))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from math import nan
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -16,12 +17,16 @@ _WEAK, _SURE = 0.4, 0.6
 
 
 class Case(NamedTuple):
-    """A note with its facts, the weak ones too. `questions` holds, by a fact's position, what its code only assumes."""
+    """A note with its facts, the weak ones too.
+
+    `procedures` says whether its procedures are coded. `questions` holds, by a fact's position, what its code assumes.
+    """
 
     document: Document
     facts: Sequence[Fact]
     kind: str
     setting: str
+    procedures: bool
     questions: Mapping[int, list[Flag]] = MappingProxyType({})
 
     @property
@@ -35,9 +40,25 @@ class Case(NamedTuple):
 def case_of(note: Note, document: Document, facts: Sequence[Fact], setting: str | None = None) -> Case:
     """What is given overrules what is read. Without any setting, a discharge summary is an inpatient's."""
     kind = document.kind
-    return Case(
-        document, facts, kind, setting or setting_of(note) or ("inpatient" if kind == "discharge" else "outpatient")
-    )
+    setting = setting or setting_of(note) or ("inpatient" if kind == "discharge" else "outpatient")
+    return Case(document, facts, kind, setting, procedures=setting == "inpatient")
+
+
+class Fit(NamedTuple):
+    """The ranker's chance that a code is the right one of its family, and some of its features for that code."""
+
+    chance: float = nan
+    is_first: float = nan
+    cover: float = nan
+    near: float = nan
+    missing: float = nan
+    matched: float = nan
+    explained: float = nan
+    title_cover: float = nan
+    title_denied: float = nan
+    contradicted: float = nan
+    left_out: float = nan
+    least_stated: float = nan
 
 
 @dataclass(slots=True)
@@ -45,6 +66,7 @@ class Proposal:
     """`facts` are positions in the case's facts.
 
     `words` are further evidence that is no fact: a drug's name, or what a deep model attended to.
+    Of a note's codes, the one with the highest `precedence` is likeliest to stand first.
     """
 
     code: str
@@ -54,6 +76,8 @@ class Proposal:
     flags: list[Flag] = field(default_factory=list)
     score: float = 0.0
     words: tuple[Evidence, ...] = ()
+    precedence: float = 0.0
+    fit: Fit = field(default_factory=Fit)
 
     def absorb(self, other: "Proposal") -> None:
         self.facts = sorted({*self.facts, *other.facts})
@@ -68,6 +92,8 @@ def merged(proposals: Iterable[Proposal]) -> list[Proposal]:
         if first is not proposal:
             first.facts += proposal.facts
             first.flags += [flag for flag in proposal.flags if flag not in first.flags]
+            first.words += tuple(words for words in proposal.words if words not in first.words)
+            first.fit = proposal.fit if proposal.fit.chance > first.fit.chance else first.fit
     for proposal in found.values():
         proposal.facts = sorted(set(proposal.facts))
     return list(found.values())

@@ -1,16 +1,24 @@
-"""The note-level selector: from a note's facts to its ranked codes."""
+"""From a note's facts to its scored codes: the code set's proposals, the ranker, the selector and the hard rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.refinement import Refinement
 from shallowcode.learn.table import Table
+from shallowcode.problems.candidates import CandidateFinder
 from shallowcode.problems.code_set import CodeSet
-from shallowcode.problems.features import best_scores, selection_features
+from shallowcode.problems.features import Features, best_scores, selection_features
+from shallowcode.problems.mentions import Mentions, mentions_of
 from shallowcode.problems.proposals import Case, Proposal
+from shallowcode.problems.ranker import Ranker, ranked
+from shallowcode.problems.standing import standing
 from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
+
+Proposals = list[list[Proposal]]
 
 
 @dataclass(frozen=True)
@@ -18,18 +26,30 @@ class Selector:
     """Each refinement corrects the scores before it, starting from that of a code's best fact.
 
     With `procedures`, its labels held procedure codes outside inpatient notes, so it gives them in any setting.
+    `first` turns the scores into each code's chance of being the principal or first-listed one.
+    A note's best diagnosis is given from the score `least_alone`, if none reaches `threshold`.
     """
 
     guidelines: bool
     refinements: tuple[Refinement, ...] = ()
     threshold: float = 0.5
     procedures: bool = False
+    ranker: Ranker | None = None
+    first: Refinement | None = None
+    least_alone: float = 1.0
 
-    def scores(self, table: Table) -> Array:
-        scores = best_scores(table)
+    def scores(self, features: Features) -> Array:
+        scores = best_scores(features.table)
         for refinement in self.refinements:
-            scores = refinement.apply(scores, table)
+            scores = refinement.apply(scores, with_standing(features, scores) if refinement.classifier else None)
         return scores
+
+    def precedence(self, features: Features, scores: Array) -> Array:
+        return self.first.apply(scores, with_standing(features, scores)) if self.first else scores
+
+
+def with_standing(features: Features, scores: Array) -> Table:
+    return features.table | Table(len(scores), standing(features.relations, scores))
 
 
 @dataclass(frozen=True)
@@ -39,33 +59,71 @@ class Selection:
     selector: Selector
     index: Index
     code_set: CodeSet
+    encoder: Encoder
 
-    def propose(self, cases: Sequence[Case]) -> tuple[list[list[Proposal]], Table]:
-        proposals = list(map(self._proposals, cases))
-        return proposals, selection_features(cases, proposals, self.index, self.code_set)
+    @cached_property
+    def _usage(self) -> Array | None:
+        return self.selector.ranker.usage.by_concept(self.index.hierarchy) if self.selector.ranker else None
 
-    def _proposals(self, case: Case) -> list[Proposal]:
+    @cached_property
+    def _finder(self) -> CandidateFinder | None:
+        return None if self._usage is None else CandidateFinder(self.encoder, self.index, self.code_set, self._usage)
+
+    def select(self, cases: Sequence[Case]) -> Proposals:
+        proposals, features = self.propose(cases)
+        scores = self.selector.scores(features)
+        return self.settle(
+            cases, proposals, scores, self.selector.threshold, self.selector.precedence(features, scores)
+        )
+
+    def propose(self, cases: Sequence[Case]) -> tuple[Proposals, Features]:
+        mentions, proposals = list(map(mentions_of, cases)), list(map(self.first_proposals, cases))
+        if self.selector.ranker and self._finder and (candidates := self._finder.find(cases, mentions, proposals)):
+            chances = self.selector.ranker.chances(candidates)
+            proposals = ranked(cases, proposals, candidates, chances, self.index.terminology)
+        return proposals, self.features(cases, mentions, proposals)
+
+    def first_proposals(self, case: Case) -> list[Proposal]:
+        """With the codes that the facts themselves give."""
         proposals = self.code_set.propose(case)
         for proposal in proposals:
             if all(at in case.questions for at in proposal.facts):
                 fewest = min(proposal.facts, key=lambda at: len(case.questions[at]))
                 proposal.flags += case.questions[fewest]
-        wanted = self.selector.procedures or case.setting == "inpatient"
+        wanted = self.selector.procedures or case.procedures
         return [proposal for proposal in proposals if wanted or proposal.system not in INPATIENT_SYSTEMS]
 
+    def features(self, cases: Sequence[Case], mentions: Sequence[Mentions], proposals: Proposals) -> Features:
+        return selection_features(cases, mentions, proposals, self.index, self.code_set, self._usage)
+
     def settle(
-        self, cases: Sequence[Case], proposals: Sequence[Sequence[Proposal]], scores: Array, sure: float
-    ) -> list[list[Proposal]]:
+        self, cases: Sequence[Case], proposals: Proposals, scores: Array, sure: float, precedence: Array | None = None
+    ) -> Proposals:
         """Each note's codes, best first, with the weak ones. Those that score `sure` may change others."""
-        remaining, found = iter(scores.tolist()), []
-        for case, own in zip(cases, proposals, strict=True):
+        values = zip(scores.round(4).tolist(), (scores if precedence is None else precedence).tolist(), strict=True)
+        found = []
+        for case, proposed in zip(cases, proposals, strict=True):
             scored = [
-                Proposal(p.code, p.system, p.name, p.facts, list(p.flags), round(next(remaining), 4)) for p in own
+                replace(proposal, flags=list(proposal.flags), score=score, precedence=first)
+                for proposal, (score, first) in zip(proposed, values, strict=False)
             ]
             settled = self.code_set.settle(case, scored, sure)
+            _pass_on_precedence(scored, settled)
             found.append(sorted(settled, key=lambda proposal: (-proposal.score, proposal.facts[:1], proposal.code)))
         return found
 
-    def select(self, cases: Sequence[Case]) -> list[list[Proposal]]:
-        proposals, table = self.propose(cases)
-        return self.settle(cases, proposals, self.selector.scores(table), self.selector.threshold)
+
+def _pass_on_precedence(scored: Sequence[Proposal], settled: Sequence[Proposal]) -> None:
+    """A code that stands in for others, as a combination code does, takes their place in the order."""
+    left = {proposal.code for proposal in settled}
+    gone = {proposal.code: proposal.precedence for proposal in scored if proposal.code not in left}
+    for proposal in settled if gone else ():
+        replaced = (gone.get(code, 0.0) for flag in proposal.flags for code in flag.codes)
+        proposal.precedence = max(proposal.precedence, max(replaced, default=0.0))
+
+
+def chosen(proposals: Sequence[Proposal], threshold: float, least_alone: float) -> list[Proposal]:
+    """Those of a note's proposals, best first, that it is given."""
+    diagnoses = (proposal for proposal in proposals if proposal.system not in INPATIENT_SYSTEMS)
+    best = next((proposal for proposal in diagnoses if proposal.score >= least_alone), None)
+    return [proposal for proposal in proposals if proposal.score >= threshold or proposal is best]

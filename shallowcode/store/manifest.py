@@ -74,6 +74,9 @@ class Manifest(Stored):
     codes: Scoring
     guidelines: bool
     procedures: bool = False
+    ranker: bool = False
+    first: Step | None = None
+    least_alone: float = 1.0
     files: dict[str, str]
 
 

@@ -15,6 +15,9 @@ from shallowcode.facts.stages import Classifiers
 from shallowcode.files.output import replacing
 from shallowcode.learn.classifier import Classifier
 from shallowcode.learn.refinement import Refinement
+import numpy as np
+from shallowcode.problems.ranker import Ranker
+from shallowcode.problems.usage import Usage
 from shallowcode.problems.selector import Selector
 from shallowcode.resources import DATA
 from shallowcode.store.cache import cached_index
@@ -87,28 +90,40 @@ def save_model(
             codes=_save_steps(model.selector.refinements, model.selector.threshold, draft, "codes"),
             guidelines=model.selector.guidelines,
             procedures=model.selector.procedures,
+            ranker=_save_ranker(model.selector.ranker, draft),
+            first=_save_step(model.selector.first, draft, "first") if model.selector.first else None,
+            least_alone=model.selector.least_alone,
             files={},
         )
         return write_stored(manifest, draft)
 
 
 def _save_steps(refinements: Sequence[Refinement], threshold: float, folder: Path, stem: str) -> Scoring:
-    steps = []
-    for number, refinement in enumerate(refinements):
-        name = f"{stem}-{number}"
-        if refinement.classifier:
-            refinement.classifier.save(folder, name)
-        steps.append(
-            Step(trees=name if refinement.classifier else None, slope=refinement.slope, intercept=refinement.intercept)
-        )
+    steps = (_save_step(refinement, folder, f"{stem}-{number}") for number, refinement in enumerate(refinements))
     return Scoring(threshold=threshold, steps=tuple(steps))
 
 
-def _load_steps(scoring: Scoring, folder: Path) -> tuple[Refinement, ...]:
-    return tuple(
-        Refinement(Classifier.load(folder, step.trees) if step.trees else None, step.slope, step.intercept)
-        for step in scoring.steps
-    )
+def _save_step(refinement: Refinement, folder: Path, name: str) -> Step:
+    if refinement.classifier:
+        refinement.classifier.save(folder, name)
+    return Step(trees=name if refinement.classifier else None, slope=refinement.slope, intercept=refinement.intercept)
+
+
+def _load_step(step: Step, folder: Path) -> Refinement:
+    return Refinement(Classifier.load(folder, step.trees) if step.trees else None, step.slope, step.intercept)
+
+
+def _save_ranker(ranker: Ranker | None, folder: Path) -> bool:
+    if ranker:
+        ranker.classifier.save(folder, "ranker")
+        for name, array in ranker.usage._asdict().items():
+            np.save(folder / f"usage.{name}.npy", array)
+    return ranker is not None
+
+
+def _load_ranker(folder: Path) -> Ranker:
+    usage = Usage._make(np.load(folder / f"usage.{name}.npy") for name in Usage._fields)
+    return Ranker(Classifier.load(folder, "ranker"), usage)
 
 
 def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Manifest]:
@@ -143,11 +158,17 @@ def load_labels(folder: Path, terminology: Terminology) -> tuple[list[Mention], 
 def load_scorers(folder: Path, manifest: Manifest) -> tuple[Classifiers, Selector]:
     """The parts of a model that need no index."""
     match, overlap, boundary = (Classifier.load(folder, name) for name in _CLASSIFIERS)
-    steps, corrections = _load_steps(manifest.facts, folder), _load_steps(manifest.codes, folder)
-    return (
-        Classifiers(manifest.settings, match, overlap, boundary, steps, manifest.facts.threshold),
-        Selector(manifest.guidelines, corrections, manifest.codes.threshold, manifest.procedures),
+    steps = tuple(_load_step(step, folder) for step in manifest.facts.steps)
+    selector = Selector(
+        guidelines=manifest.guidelines,
+        refinements=tuple(_load_step(step, folder) for step in manifest.codes.steps),
+        threshold=manifest.codes.threshold,
+        procedures=manifest.procedures,
+        ranker=_load_ranker(folder) if manifest.ranker else None,
+        first=_load_step(manifest.first, folder) if manifest.first else None,
+        least_alone=manifest.least_alone,
     )
+    return Classifiers(manifest.settings, match, overlap, boundary, steps, manifest.facts.threshold), selector
 
 
 def _with_names(index: Index, mentions: Sequence[Mention], version: str, lexicon: Path) -> Index:

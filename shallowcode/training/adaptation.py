@@ -21,8 +21,9 @@ from shallowcode.training.folds import Labelled, Prepared, Trainer, quality
 from shallowcode.training.gold import truth_of
 from shallowcode.training.labels import Labels
 from shallowcode.training.new_model import Trained, concepts_of, guideline_choices
+from shallowcode.training.reports import LabelledCase
 from shallowcode.training.rounds import Round, with_proposals
-from shallowcode.training.selector import Fitted, LabelledCase, applied, fit_selector, with_procedures
+from shallowcode.training.selector import Fitted, applied, fit_selector, with_procedures
 
 log = logging.getLogger(__name__)
 
@@ -141,7 +142,7 @@ def _nested(start: Selector, index: Index, examples: Sequence[LabelledCase], see
 
     On twenty notes, plain cross-validation flatters a refitted selector by several points.
     """
-    tally = np.zeros((len(examples), 2), np.int64)
+    tally = np.zeros((len(examples), 2))
     group = np.array([example.fold % _OUTER_GROUPS for example in examples])
     for number in np.unique(group):
         held, rest = (

@@ -1,14 +1,15 @@
 """What the selector learns from: each training note's facts, with the codes that its labels ask for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from shallowcode.codesets.choice import code_set_for
 from shallowcode.facts.mentions import facts_of
 from shallowcode.facts.stages import Classifiers, Scores
 from shallowcode.problems.proposals import case_of
 from shallowcode.terminology.concepts import PROCEDURE, Terminology, unit
-from shallowcode.training.folds import Labelled
-from shallowcode.training.selector import LabelledCase
+from shallowcode.training.folds import Labelled, Trainer
+from shallowcode.training.reports import Billed, LabelledCase
+from shallowcode.facts.finder import FactFinder
 
 Parts = Sequence[tuple[Labelled, Scores]]
 
@@ -34,6 +35,18 @@ def labelled_cases(
             facts = [fact for fact in facts if (own.procedures if fact.type == PROCEDURE else own.disorders)]
             found = ((terminology.find(x.code, x.system), x) for x in labels if x.status in (None, "present"))
             concepts = (terminology.concepts[at] for at, _ in found if at is not None)
-            wanted = frozenset((concept.system, unit(concept.system, concept.code)) for concept in concepts)
-            examples.append(LabelledCase(code_set.completed(case_of(note, document, facts)), wanted, number))
+            wanted = dict.fromkeys((concept.system, unit(concept.system, concept.code)) for concept in concepts)
+            case = code_set.completed(case_of(note, document, facts))
+            examples.append(LabelledCase(case, tuple(Billed(frozenset([key])) for key in wanted), number, own.weight))
     return examples
+
+
+def report_cases(trainer: Trainer, folds: Sequence[Labelled], classifiers: Classifiers) -> Iterator[LabelledCase]:
+    """Each report is searched in its fold's index, which lacks its wording."""
+    code_set = code_set_for(trainer.terminology, guidelines=False)
+    for number, fold in enumerate(folds if trainer.reports else ()):
+        finder, reports = FactFinder(fold.candidates.index, classifiers), trainer.reports_in(number, len(folds))
+        documents = [finder.encoder.read(report.note.text) for report in reports]
+        for report, document, facts in zip(reports, documents, finder.find(documents), strict=True):
+            case = case_of(report.note, document, facts)._replace(procedures=report.procedures)
+            yield LabelledCase(code_set.completed(case), report.labels, number, report.weight)

@@ -23,8 +23,12 @@ from shallowcode.terminology.concepts import PROCEDURE, Terminology
 from shallowcode.text.tagging import Tagger
 from shallowcode.training.gold import Truth, mentions_of, truth_of
 from shallowcode.training.labels import Labels
+from shallowcode.training.reports import Report
+from shallowcode.problems.usage import Usage
 
 log = logging.getLogger(__name__)
+
+_OPENING = 200
 
 
 class Labelled(NamedTuple):
@@ -65,6 +69,12 @@ class Trainer:
     settings: Settings
     scratch: Path
     inherited: Sequence[Mention] = ()
+    reports: Sequence[Report] = ()
+    usage: Usage | None = None
+
+    def reports_in(self, fold: int, folds: int) -> list[Report]:
+        """Reports that start alike are often drafts of one, so they share a fold."""
+        return [report for report in self.reports if stable_hash(report.note.text[:_OPENING]) % folds == fold]
 
     def in_folds(self, labels: Sequence[Labels]) -> list[list[Labels]]:
         """Even folds that do not depend on the notes' order. Copies of a text share one."""
@@ -87,6 +97,8 @@ class Trainer:
         ]
         if not self.settings.procedure_wording:
             by_fold = [[m for m in own if self.terminology.concepts[m.concept].type != PROCEDURE] for own in by_fold]
+        for number, found in enumerate(by_fold):
+            found += [mention for report in self.reports_in(number, len(folds)) for mention in report.wording]
         mentions = [*self.inherited, *(mention for found in by_fold for mention in found)]
         if former and list(former.mentions) == mentions:
             pairs = zip((fold.candidates for fold in former.folds), folds, strict=True)

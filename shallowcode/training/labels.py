@@ -40,6 +40,7 @@ class Labels(NamedTuple):
 
     `complete` says that what the labels leave out is not mentioned; billed codes may leave out much.
     `disorders` and `procedures` say whether its corpus labels that kind at all.
+    `weight` is what its codes count for in the selector's training.
     """
 
     note: Note
@@ -49,6 +50,7 @@ class Labels(NamedTuple):
     proposed: tuple[Gold, ...] = ()
     disorders: bool = True
     procedures: bool = True
+    weight: float = 1.0
 
     @property
     def concepts(self) -> set[int]:

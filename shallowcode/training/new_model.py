@@ -10,7 +10,7 @@ from shallowcode.learn.threshold import choose_threshold, f1
 from shallowcode.problems.selector import Selector
 from shallowcode.terminology.concepts import ICD9, PCS, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
-from shallowcode.training.cases import has_codes, labelled_cases
+from shallowcode.training.cases import has_codes, labelled_cases, report_cases
 from shallowcode.training.folds import Trainer, quality
 from shallowcode.training.labels import Labels
 from shallowcode.training.rounds import best_round
@@ -38,12 +38,15 @@ def train_model(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels
     examples, held_out = (
         labelled_cases(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts)
     )
+    examples += report_cases(trainer, prepared.folds, classifiers)
     choices = guideline_choices(index.terminology, trainer.settings.guidelines)
-    fitted = (fit_selector(Selector(choice), index, examples, held_out, trainer.settings.seed) for choice in choices)
+    seed, usage = trainer.settings.seed, trainer.usage
+    fitted = (fit_selector(Selector(choice), index, examples, held_out, seed, usage) for choice in choices)
     best = max(fitted, key=lambda own: f1(own.tally))
     scores = {"facts_f1": quality(judged, classifiers.threshold), "codes_f1": f1(best.tally)}
-    model = Model(index, prepared.mentions, classifiers, best.selector, concepts_of(labels, index.terminology))
-    return Trained(model, scores, best)
+    billed = (index.terminology.position[key] for r in trainer.reports for label in r.labels for key in label.codes)
+    seen = concepts_of(labels, index.terminology).union(billed)
+    return Trained(Model(index, prepared.mentions, classifiers, best.selector, seen), scores, best)
 
 
 def guideline_choices(terminology: Terminology, wanted: bool | None) -> list[bool]:

@@ -1,30 +1,39 @@
-"""Fitting the selector to the codes that a corpus gives its notes."""
+"""Fitting the ranker, the selector and the order of codes to what a corpus gives its notes."""
 
-from collections.abc import Sequence
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from shallowcode.codesets.choice import selection_for
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, offsets, owners
+from shallowcode.learn.arrays import Array
 from shallowcode.learn.counts import Examples
 from shallowcode.learn.refinement import calibrate, refine
 from shallowcode.learn.threshold import choose_threshold, f1
-from shallowcode.problems.proposals import Case, Proposal
-from shallowcode.problems.selector import Selection, Selector
-from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, unit
+from shallowcode.problems.candidates import CandidateFinder
+from shallowcode.problems.features import Features
+from shallowcode.problems.mentions import mentions_of
+from shallowcode.problems.proposals import Proposal
+from shallowcode.problems.ranker import ranked
+from shallowcode.problems.selector import Proposals, Selection, Selector, chosen, with_standing
+from shallowcode.problems.usage import Usage, usage_of
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, Key, unit
+from shallowcode.training.ranker import fit_ranker
+from shallowcode.training.reports import LabelledCase
 
-Key = tuple[str, str]
+log = logging.getLogger(__name__)
 
-
-class LabelledCase(NamedTuple):
-    """A note's facts, found without its own labels, and the systems and codes that it should get."""
-
-    case: Case
-    wanted: frozenset[Key]
-    fold: int
+# An optional code is no fault, but a claim is better without many. It counts as this share of a wrong one.
+_OPTIONAL_COST = 0.3
+# With this many notes, a second step can learn from how the first one ranks each note's codes.
+_NOTES_FOR_TWO_STEPS = 400
+# Where nearly every note has a diagnosis, the best one is worth giving from this score.
+_LEAST_ALONE, _NEARLY_EVERY = 0.02, 0.9
 
 
 class Fitted(NamedTuple):
@@ -37,60 +46,123 @@ class Fitted(NamedTuple):
 
 
 def fit_selector(
-    start: Selector, index: Index, examples: Sequence[LabelledCase], dev: Sequence[LabelledCase], seed: int
+    start: Selector,
+    index: Index,
+    examples: Sequence[LabelledCase],
+    dev: Sequence[LabelledCase],
+    seed: int,
+    usage: Usage | None = None,
 ) -> Fitted:
-    """Add a refinement to `start`. The threshold is chosen on `dev`, or else on cross-validated scores."""
-    start = with_procedures(start, examples)
-    selection = selection_for(start, index)
-    proposals, table = selection.propose([example.case for example in examples])
-    if not table.size:
-        return applied(start, index, dev or examples)
-    note = owners(offsets(map(len, proposals)))
-    right = _wanted(selection, examples, proposals)
-    rows = Examples(right, np.ones_like(right), note, np.array([example.fold for example in examples])[note])
-    # A fact's score says that a code is mentioned. Scaling it first spares the trees from undoing its certainty.
-    scaling = calibrate(start.scores(table), right)
-    refinement, scores = refine(scaling.apply(start.scores(table)), table, rows, seed)
-    selector = replace(start, refinements=(*start.refinements, scaling, refinement))
+    """Add steps to `start`, and a ranker if it has neither. The threshold is chosen on `dev`, or else cross-validated."""
+    selection = selection_for(with_procedures(start, examples), index)
+    if start.refinements or start.ranker:
+        proposals, features = selection.propose([example.case for example in examples])
+    else:
+        selection, proposals, features = _with_ranker(selection, examples, usage or usage_of({}), seed)
+    if not features.table.size:
+        return applied(selection.selector, index, dev or examples)
+    log.info("Fitting the selector to %d proposals", features.table.size)
+    selector, scores, precedence = _with_steps(selection, examples, proposals, features, seed)
     if dev:
-        proposals, table = selection.propose([example.case for example in dev])
-        examples, scores = dev, selector.scores(table)
+        examples, (proposals, features) = dev, selection.propose([example.case for example in dev])
+        precedence = selector.precedence(features, scores := selector.scores(features))
 
+    scored = np.array([example.weight == 1 for example in examples])
+    rows = scored[features.relations.note]
+    examples, proposals = list(compress(examples, scored)), list(compress(proposals, scored))
     cases = [example.case for example in examples]
-    settled = selection.settle(cases, proposals, scores, start.threshold)
-    threshold = choose_threshold(lambda least: f1(tally_at(examples, settled, least)))
-    settled = selection.settle(cases, proposals, scores, threshold)
-    return Fitted(replace(selector, threshold=threshold), examples, settled, tally_at(examples, settled, threshold))
+    settled = selection.settle(cases, proposals, scores[rows], start.threshold)
+    threshold = choose_threshold(lambda least: f1(tally_at(examples, settled, least, selector.least_alone)))
+    settled = selection.settle(cases, proposals, scores[rows], threshold, precedence[rows])
+    tally = tally_at(examples, settled, threshold, selector.least_alone)
+    return Fitted(replace(selector, threshold=threshold), examples, settled, tally)
+
+
+def _with_ranker(
+    selection: Selection, examples: Sequence[LabelledCase], usage: Usage, seed: int
+) -> tuple[Selection, Proposals, Features]:
+    """The proposals are ranked by trees that did not see their notes, as those of a new note will be."""
+    cases, index = [example.case for example in examples], selection.index
+    mentions, proposals = list(map(mentions_of, cases)), list(map(selection.first_proposals, cases))
+    finder = CandidateFinder(selection.encoder, index, selection.code_set, usage.by_concept(index.hierarchy))
+    if candidates := finder.find(cases, mentions, proposals):
+        log.info("Fitting the ranker to %d problems", len(candidates.problems))
+        if fitted := fit_ranker(examples, proposals, candidates, index.terminology, usage, seed):
+            selection = replace(selection, selector=replace(selection.selector, ranker=fitted[0]))
+            proposals = ranked(cases, proposals, candidates, fitted[1], index.terminology)
+    return selection, proposals, selection.features(cases, mentions, proposals)
+
+
+def _with_steps(
+    selection: Selection, examples: Sequence[LabelledCase], proposals: Proposals, features: Features, seed: int
+) -> tuple[Selector, Array, Array]:
+    """The selector, and its cross-validated scores and precedence."""
+    selector, note = selection.selector, features.relations.note
+    right, optional, first = np.array(list(_outcomes(selection, examples, proposals)), bool).T
+    fold, weights = np.array([(example.fold, example.weight) for example in examples])[note].T
+    rows = Examples(right, np.ones_like(right), note, fold.astype(np.int64))
+    weights = weights * np.where(optional & ~right, _OPTIONAL_COST, 1)
+    # A fact's score says that a code is mentioned. Scaling it first spares the trees from undoing its certainty.
+    scores = selector.scores(features)
+    steps = [calibrate(scores, right, weights=weights)]
+    scores = steps[0].apply(scores)
+    for _ in range(1 + (len(examples) >= _NOTES_FOR_TWO_STEPS)):
+        step, scores = refine(scores, with_standing(features, scores), rows, seed, weights)
+        steps.append(step)
+    selector = replace(selector, refinements=(*selector.refinements, *steps))
+
+    ordered = np.array([any(label.first for label in example.labels) for example in examples])
+    if not ordered.any():
+        return selector, scores, selector.precedence(features, scores)
+    rows = rows._replace(right=first, learned=ordered[note] & (scores >= _LEAST_ALONE))
+    step, precedence = refine(scores, with_standing(features, scores), rows, seed)
+    coded = np.mean([bool(example.wanted) for example in examples]) >= _NEARLY_EVERY
+    return replace(selector, first=step, least_alone=_LEAST_ALONE if coded else 1.0), scores, precedence
 
 
 def with_procedures(selector: Selector, examples: Sequence[LabelledCase]) -> Selector:
-    systems = {system for example in examples if example.case.setting != "inpatient" for system, _ in example.wanted}
+    systems = {system for example in examples if not example.case.procedures for system, _ in example.wanted}
     return replace(selector, procedures=selector.procedures or not systems.isdisjoint(INPATIENT_SYSTEMS))
 
 
 def applied(selector: Selector, index: Index, examples: Sequence[LabelledCase]) -> Fitted:
     selected = selection_for(selector, index).select([example.case for example in examples])
-    return Fitted(selector, examples, selected, tally_at(examples, selected, selector.threshold))
+    return Fitted(selector, examples, selected, tally_at(examples, selected, selector.threshold, selector.least_alone))
 
 
-def tally_at(examples: Sequence[LabelledCase], selected: Sequence[Sequence[Proposal]], threshold: float) -> Array:
-    found = ({(p.system, unit(p.system, p.code)) for p in own if p.score >= threshold} for own in selected)
-    pairs = zip(found, (example.wanted for example in examples), strict=True)
-    return np.array([(len(a & b), len(a) + len(b)) for a, b in pairs]).reshape(-1, 2)
+def tally_at(
+    examples: Sequence[LabelledCase], selected: Sequence[Sequence[Proposal]], threshold: float, least_alone: float = 1.0
+) -> Array:
+    """By note, the labels that are met, and the labels and the given codes together."""
+    rows = []
+    for example, proposals in zip(examples, selected, strict=True):
+        given = set(map(_key, chosen(proposals, threshold, least_alone)))
+        met = [not label.codes.isdisjoint(given) for label in example.labels if not label.optional]
+        wrong = len(given - example.allowed) + _OPTIONAL_COST * len(given & example.allowed - example.wanted)
+        rows.append((sum(met), len(met) + sum(met) + wrong))
+    return np.array(rows, np.float64).reshape(-1, 2)
 
 
-def _wanted(selection: Selection, examples: Sequence[LabelledCase], proposals: Sequence[Sequence[Proposal]]) -> Array:
-    """Whether each proposal is wanted, itself or as a part of a combination code."""
-    right = []
-    for example, own in zip(examples, proposals, strict=True):
-        parts = set(example.wanted)
-        for settled in selection.settle([example.case], [own], np.ones(len(own)), 1.0)[0]:
-            if (settled.system, settled.code) in example.wanted:
-                combined = (flag for flag in settled.flags if flag.kind in ("combination", "laterality"))
-                parts.update((settled.system, code) for flag in combined for code in flag.codes)
-        for proposal in own:
+def _key(proposal: Proposal) -> Key:
+    return proposal.system, unit(proposal.system, proposal.code)
+
+
+def _outcomes(
+    selection: Selection, examples: Sequence[LabelledCase], proposals: Proposals
+) -> Iterator[tuple[bool, bool, bool]]:
+    """Whether each proposal is wanted, allowed and first: itself, or as a part of a combination code."""
+    for example, proposed in zip(examples, proposals, strict=True):
+        becomes = defaultdict(set)
+        for settled in selection.settle([example.case], [proposed], np.ones(len(proposed)), 1.0)[0]:
+            for flag in settled.flags:
+                for code in flag.codes if flag.kind in ("combination", "laterality") else ():
+                    becomes[code].add(_key(settled))
+        firsts = {code for label in example.labels if label.first for code in label.codes}
+        for proposal in proposed:
             # By the guidelines a procedure is coded even if its side has to be asked for.
-            asked = (code for flag in proposal.flags if flag.kind == "question" for code in flag.codes)
-            codes = (proposal.code, *(asked if selection.selector.guidelines else ()))
-            right.append(any((proposal.system, unit(proposal.system, code)) in parts for code in codes))
-    return np.array(right, bool)
+            flags = proposal.flags if selection.selector.guidelines else ()
+            asked = {
+                (proposal.system, unit(proposal.system, c)) for f in flags if f.kind == "question" for c in f.codes
+            }
+            codes = {_key(proposal), *asked, *becomes[proposal.code]}
+            yield bool(codes & example.wanted), bool(codes & example.allowed), bool(codes & firsts)

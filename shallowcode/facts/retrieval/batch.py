@@ -122,6 +122,13 @@ class Encoder:
     def read(self, text: str) -> Document:
         return Document(text, self._vocabulary)
 
+    def terms_of(self, document: Document) -> tuple[Array, Array]:
+        """Two (words, 1 + `STAND_INS`) arrays: each word's term and its stand-ins, padded with -1, and their worth."""
+        table = np.frombuffer(b"".join(map(self._row, document.words)), np.int64).reshape(-1, _ROW.size // 8)
+        return np.c_[table[:, 1], table[:, _WORD_COLUMNS::2]], np.c_[
+            np.ones(len(table)), table[:, _WORD_COLUMNS + 1 :: 2] / 100
+        ]
+
     def encode(self, texts: Sequence[str]) -> Batch:
         return self.encode_pieces([Piece(document, document.passages) for document in map(self.read, texts)])
 

@@ -1,0 +1,55 @@
+"""The codes among which the ranker chooses for a problem: its category's, and those of `kb/families.tsv`."""
+
+from functools import cache
+
+import numpy as np
+
+from shallowcode.codesets.icd10cm.tables import Patterns
+from shallowcode.learn.arrays import Array, stable_hash
+from shallowcode.problems.code_set import Family
+from shallowcode.resources import kb_rows
+from shallowcode.terminology.concepts import ICD9, Terminology
+from shallowcode.terminology.icd10cm import SYSTEM
+
+_SEVENTH = len("S00.00X")
+# The 7th characters of a first encounter, and that for a single fetus. Codes without one go with these.
+_FIRST = ("", "A", "B", "0")
+
+
+@cache
+def _related() -> list[tuple[Patterns, list[str]]]:
+    return [(Patterns(codes.split()), _categories(others)) for codes, others in kb_rows("families.tsv")]
+
+
+def _categories(ranges: str) -> list[str]:
+    ends = ((part[0], int(part[1:3]), int(part[-2:])) for part in ranges.split())
+    return [f"{letter}{number:02}" for letter, first, last in ends for number in range(first, last + 1)]
+
+
+class Families:
+    """A family keeps to one 7th character, since the guidelines have settled the phase of care."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._terminology = terminology
+        self._family, self._members = cache(self._joined), cache(self._in_category)
+
+    def of(self, system: str, code: str) -> Family | None:
+        if system not in (SYSTEM, ICD9):
+            return None
+        seventh = code[_SEVENTH:]
+        return self._family(system, code.partition(".")[0], _FIRST if seventh in _FIRST else (seventh,))
+
+    def _joined(self, system: str, category: str, sevenths: tuple[str, ...]) -> Family:
+        related = (other for codes, others in _related() if system == SYSTEM and category in codes for other in others)
+        parts = [self._members(system, each, sevenths) for each in dict.fromkeys((category, *related))]
+        return Family(*np.ascontiguousarray(np.concatenate(parts).T))
+
+    def _in_category(self, system: str, category: str, sevenths: tuple[str, ...]) -> Array:
+        """A row of `Family` for each code. A later encounter has the names of the first."""
+        codes, hashed = self._terminology.starting(system, category), stable_hash(category)
+        rows = [
+            (position, position if sevenths == _FIRST else codes.get(f"{code[:_SEVENTH]}A", position), hashed)
+            for code, position in codes.items()
+            if code[_SEVENTH:] in sevenths
+        ]
+        return np.array(rows, np.int64).reshape(-1, 3)

@@ -1,0 +1,49 @@
+"""Section 3 of the paper from end to end: documents in, facts out."""
+
+from collections.abc import Iterator, Sequence
+
+from shallowcode.facts.mentions import facts_of
+from shallowcode.facts.retrieval.batch import Encoder, Piece
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.retrieval.windows import ArrayRetriever, Retriever
+from shallowcode.facts.stages import Classifiers, find_candidates
+from shallowcode.records import Fact
+from shallowcode.text.document import Document
+from shallowcode.text.tagging import Tagger
+
+# A longer note is searched in pieces, so that memory does not grow with it.
+_PIECE_PASSAGES = 1000
+
+
+class FactFinder:
+    """Its `encoder` reads a text into the document that it takes."""
+
+    def __init__(self, index: Index, classifiers: Classifiers, retriever: Retriever | None = None) -> None:
+        self._index, self._classifiers, self._retriever = index, classifiers, retriever or ArrayRetriever(index)
+        pipeline = classifiers.settings.spacy
+        self.encoder = Encoder(index, Tagger(pipeline) if pipeline else None)
+
+    def find(self, documents: Sequence[Document], *, explain: bool = False) -> list[list[Fact]]:
+        found: list[list[Fact]] = [[] for _ in documents]
+        for notes, pieces in _batches(documents):
+            candidates = find_candidates(self.encoder.encode_pieces(pieces), self._index, self._retriever)
+            judgement = self._classifiers.judge(candidates)
+            by_piece = facts_of(candidates, self._classifiers, judgement.scores, judgement if explain else None)
+            for at, facts in zip(notes, by_piece, strict=True):
+                found[at] += facts
+        return found
+
+
+def _batches(documents: Sequence[Document]) -> Iterator[tuple[list[int], list[Piece]]]:
+    """Pieces to search together, with the position of each one's note. Where a note is cut depends on it alone."""
+    notes, pieces, size = [], [], 0
+    for at, document in enumerate(documents):
+        for first in range(0, len(document.passages.first), _PIECE_PASSAGES):
+            notes.append(at)
+            pieces.append(Piece(document, document.passages.take(slice(first, first + _PIECE_PASSAGES))))
+            size += len(pieces[-1].passages.first)
+            if size >= _PIECE_PASSAGES:
+                yield notes, pieces
+                notes, pieces, size = [], [], 0
+    if pieces:
+        yield notes, pieces

@@ -1,0 +1,124 @@
+"""A batch's proposals and their facts as flat arrays, from which the selector's features are computed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from shallowcode.facts.retrieval.index import Index
+from shallowcode.learn.arrays import Array, highest, offsets, owners, ranges
+from shallowcode.problems.code_set import CodeSet
+from shallowcode.problems.mentions import Mentions
+from shallowcode.problems.places import places_of
+from shallowcode.problems.proposals import Case, Proposal, offered
+from shallowcode.problems.standing import Pairs, Relations, kin_and_causes
+
+# The first parts of a note, its assessment and its plan, say what was addressed.
+ADDRESSING = 2
+# In an endless sentence, a fact is compared with this many that follow it.
+_MOST_NEIGHBOURS = 30
+
+
+class Rows:
+    """A batch's proposals and facts. Each pair of `owner` and `fact` is a proposal and one of its facts."""
+
+    def __init__(
+        self,
+        cases: Sequence[Case],
+        mentions: Sequence[Mentions],
+        proposals: Sequence[Sequence[Proposal]],
+        index: Index,
+        code_set: CodeSet,
+    ) -> None:
+        self.cases, self.index, self.code_set = cases, index, code_set
+        self.proposals = [proposal for proposed in proposals for proposal in proposed]
+        self.size, self.note = len(self.proposals), owners(offsets(map(len, proposals)))
+        self.traits = [code_set.traits(proposal.system, proposal.code) for proposal in self.proposals]
+        self.concept = np.array([index.terminology.position[p.system, p.code] for p in self.proposals], np.int64)
+
+        places = list(map(places_of, cases, mentions))
+        self.facts = {name: np.concatenate([place[name] for place in places]) for name in places[0]}
+        fact_starts = offsets(len(case.facts) for case in cases)
+        self.fact_note = owners(fact_starts)
+        token_starts = offsets(len(case.document.tokens.start) for case in cases)[self.fact_note]
+        for name in ("first", "last", "sentence"):
+            self.facts[name] = np.concatenate([getattr(placed, name) for placed in mentions]) + token_starts
+        self.offered = np.zeros(fact_starts[-1], bool)
+        self.offered[
+            [start + at for start, case in zip(fact_starts, cases, strict=False) for at, _ in offered(case)]
+        ] = True
+
+        self.starts = offsets(len(proposal.facts) for proposal in self.proposals)
+        self.owner = owners(self.starts)
+        self.fact = (
+            np.array([at for p in self.proposals for at in p.facts], np.int64) + fact_starts[self.note[self.owner]]
+        )
+        self.score = self.facts["score"][self.fact]
+        self.addressed = self.facts["part"][self.fact] < ADDRESSING
+        self.best_score = self.highest(self.score)
+
+    def of(self, name: str) -> Array:
+        """A column of the facts, by pair."""
+        return self.facts[name][self.fact]
+
+    def highest(self, values: Array) -> Array:
+        return highest(self.owner, values, self.size)
+
+    def total(self, values: Array) -> Array:
+        return np.bincount(self.owner, values, self.size)
+
+    def first_by(self, *keys: Array) -> Array:
+        """Each proposal's fact that sorts first by these keys."""
+        return self.fact[np.lexsort((*keys[::-1], self.owner))[self.starts[:-1]]]
+
+    @cached_property
+    def best(self) -> Array:
+        return self.first_by(-self.score)
+
+    @cached_property
+    def lead(self) -> Array:
+        """Of a proposal's fairly sure facts, that in the assessment or else the plan, nearest its sentence's start."""
+        weak = self.score < self.best_score[self.owner] / 2
+        return self.first_by(weak, self.of("part").clip(max=ADDRESSING), self.of("words_before"), -self.score)
+
+    @cached_property
+    def headline(self) -> Array:
+        """Of a proposal's fairly sure facts, the first in the section that says most of what is coded."""
+        return self.first_by(self.score < self.best_score[self.owner] / 2, self.of("section"), self.of("first"))
+
+    @cached_property
+    def proposal_of(self) -> Array:
+        """By fact, one of its proposals, or -1."""
+        found = np.full(len(self.offered), -1)
+        found[self.fact] = self.owner
+        return found
+
+    @cached_property
+    def in_one_sentence(self) -> Pairs:
+        """Pairs of offered facts of one type, in both orders."""
+        rows = np.flatnonzero(self.offered)
+        rows = rows[np.argsort(self.facts["sentence"][rows], kind="stable")]
+        sentence, after = self.facts["sentence"][rows], np.arange(len(rows)) + 1
+        one, other = ranges(after, np.minimum(np.searchsorted(sentence, sentence, "right"), after + _MOST_NEIGHBOURS))
+        one, other = np.r_[rows[one], rows[other]], np.r_[rows[other], rows[one]]
+        alike = self.facts["procedure"][one] == self.facts["procedure"][other]
+        apart = (self.proposal_of[one] != self.proposal_of[other]) & (
+            self.facts["code"][one] != self.facts["code"][other]
+        )
+        return Pairs(one[alike & apart], other[alike & apart])
+
+    @cached_property
+    def overlapping(self) -> Pairs:
+        (one, other), first, last = self.in_one_sentence, self.facts["first"], self.facts["last"]
+        shared = (first[one] <= last[other]) & (first[other] <= last[one])
+        return Pairs(one[shared], other[shared])
+
+    @cached_property
+    def relations(self) -> Relations:
+        def between_proposals(facts: Pairs, chosen: Array) -> Pairs:
+            kept = np.isin(facts.one, chosen) & (self.proposal_of[facts.other] >= 0)
+            return Pairs(self.proposal_of[facts.one[kept]], self.proposal_of[facts.other[kept]])
+
+        rivals = between_proposals(self.overlapping, np.r_[self.best, self.headline])
+        neighbours = between_proposals(self.in_one_sentence, self.headline)
+        return Relations(self.note, *kin_and_causes(self.proposals, self.traits, self.note), rivals, neighbours)

@@ -1,0 +1,33 @@
+"""How often codes are used, which is the ranker's and the selector's prior."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from shallowcode.learn.arrays import Array, look_up, stable_hash
+from shallowcode.terminology.concepts import Key
+from shallowcode.terminology.hierarchy import Hierarchy
+
+SETTINGS_OF_CARE = ("emergency", "inpatient", "day_surgery")
+# A level is this many to a unit of the count's natural logarithm.
+_STEPS = 4
+
+
+class Usage(NamedTuple):
+    """The sorted hashes of codes, and a (codes, `SETTINGS_OF_CARE`) array of their levels."""
+
+    codes: Array
+    levels: Array
+
+    def by_concept(self, hierarchy: Hierarchy) -> Array:
+        """The logarithm of each concept's counts."""
+        return np.stack(
+            [look_up(self.codes, column, hierarchy.code) / np.float32(_STEPS) for column in self.levels.T], 1
+        )
+
+
+def usage_of(counts: Mapping[Key, Sequence[int]]) -> Usage:
+    codes = np.array([stable_hash(f"{system} {code}") for system, code in counts], np.int64)
+    levels = np.rint(_STEPS * np.log1p(np.array(list(counts.values())).reshape(-1, len(SETTINGS_OF_CARE))))
+    return Usage(np.sort(codes), levels.astype(np.uint8)[np.argsort(codes)])
