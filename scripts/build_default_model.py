@@ -12,10 +12,10 @@ from pathlib import Path
 
 from scripts.own_notes import own_notes, training_notes
 from scripts.reports import Row, labelled_rows, reports_of, sources_of, usage_in
-from shallowcode.problems.usage import usage_of
 from shallowcode import Note, read_corpus
-from shallowcode.facts.retrieval.recipe import Recipe, recipe_for
+from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.facts.settings import Settings
+from shallowcode.problems.usage import usage_of
 from shallowcode.resources import DATA
 from shallowcode.store.manifest import Card
 from shallowcode.store.models import DEFAULT_MODEL, save_model
@@ -57,8 +57,12 @@ def build(
     labelled, sources = training_notes(notes, terminology)
     sources.append(f"{len(codiesp)} English cases of CodiEsp's train split (Miranda-Escalada et al., 2020; CC BY 4.0)")
     with tempfile.TemporaryDirectory() as scratch:
-        trainer = Trainer(terminology, recipe, settings, Path(scratch), (), reports_of(rows, terminology), usage_of(counts))
-        return train_built_in(out, DEFAULT_MODEL, [*labelled, *map(as_facts, codiesp)], [*sources_of(rows), *sources], trainer)
+        trainer = Trainer(
+            terminology, recipe, settings, Path(scratch), (), reports_of(rows, terminology), usage_of(counts)
+        )
+        return train_built_in(
+            out, DEFAULT_MODEL, [*labelled, *map(as_facts, codiesp)], [*sources_of(rows), *sources], trainer
+        )
 
 
 def train_built_in(out: Path, name: str, notes: Sequence[Note], sources: Sequence[str], trainer: Trainer) -> Trained:

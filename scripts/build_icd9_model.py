@@ -9,20 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from scripts.build_default_model import SETTINGS, parser_for, train_built_in
-from scripts.reports import Row, labelled_rows, reports_of, sources_of, usage_in
-from shallowcode.problems.usage import usage_of
-from shallowcode.training.folds import Trainer
-from shallowcode.training.reports import Report
-from shallowcode.terminology.icd10cm import SYSTEM
 from scripts.own_notes import diagnoses_only, is_procedure, own_notes, training_notes
+from scripts.reports import Row, labelled_rows, reports_of, sources_of, usage_in
 from shallowcode import Label, Note
 from shallowcode.facts.retrieval.recipe import recipe_for
-from shallowcode.resources import DATA
+from shallowcode.problems.usage import usage_of
 from shallowcode.terminology.concepts import ICD9, ICD9_PROCEDURES, Key, Terminology
 from shallowcode.terminology.icd9 import Equivalents
+from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.packages import package_data
 from shallowcode.terminology.sources import read_sources
 from shallowcode.text.names import content_stems
+from shallowcode.training.folds import Trainer
+from shallowcode.training.reports import Report
 
 NAME = "icd9"
 

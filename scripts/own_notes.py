@@ -12,7 +12,6 @@ from shallowcode.resources import DATA
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.text.document import Document
 
-
 # What a note counts for beside a real report. Codes that the guidelines gave teach only how to read a lone sentence.
 _BY_RULES, _BY_LABELS = 0.2, 0.7
 

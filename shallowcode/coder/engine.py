@@ -4,22 +4,17 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
-from shallowcode.facts.finder import FactFinder
-from shallowcode.problems.selector import chosen
-from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 from typing import Protocol
 
 from shallowcode.coder.coder import Found, Options
 from shallowcode.coder.model import Model
 from shallowcode.codesets.choice import selection_for
-from shallowcode.facts.mentions import facts_of
-from shallowcode.facts.retrieval.batch import Encoder, Piece
-from shallowcode.facts.retrieval.windows import ArrayRetriever, LuceneRetriever, Retriever
-from shallowcode.facts.stages import find_candidates
+from shallowcode.facts.finder import FactFinder
+from shallowcode.facts.retrieval.windows import LuceneRetriever
 from shallowcode.problems.proposals import Case, Proposal, case_of
-from shallowcode.records import Code, Evidence, Fact, Note
-from shallowcode.text.document import Document
-from shallowcode.text.tagging import Tagger
+from shallowcode.problems.selector import chosen
+from shallowcode.records import Code, Evidence, Note
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 
 
 class SecondScorer(Protocol):

@@ -15,8 +15,8 @@ from shallowcode.records import Note
 from shallowcode.store.manifest import read_stored
 from shallowcode.terminology.concepts import unit
 from shallowcode.training.new_model import Trained
-from shallowcode.training.selector import tally_at
 from shallowcode.training.reports import LabelledCase
+from shallowcode.training.selector import tally_at
 
 log = logging.getLogger(__name__)
 

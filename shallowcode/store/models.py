@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from shallowcode.coder.model import Model
 from shallowcode.errors import ShallowcodeError
 from shallowcode.facts.retrieval.catalogue import Mention
@@ -15,10 +17,9 @@ from shallowcode.facts.stages import Classifiers
 from shallowcode.files.output import replacing
 from shallowcode.learn.classifier import Classifier
 from shallowcode.learn.refinement import Refinement
-import numpy as np
 from shallowcode.problems.ranker import Ranker
-from shallowcode.problems.usage import Usage
 from shallowcode.problems.selector import Selector
+from shallowcode.problems.usage import Usage
 from shallowcode.resources import DATA
 from shallowcode.store.cache import cached_index
 from shallowcode.store.manifest import FORMAT, MANIFEST, Card, Manifest, Scoring, Step, read_manifest, write_stored

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from shallowcode.codesets.choice import code_set_for
+from shallowcode.facts.finder import FactFinder
 from shallowcode.facts.mentions import facts_of
 from shallowcode.facts.stages import Classifiers, Scores
 from shallowcode.problems.proposals import case_of
 from shallowcode.terminology.concepts import PROCEDURE, Terminology, unit
 from shallowcode.training.folds import Labelled, Trainer
 from shallowcode.training.reports import Billed, LabelledCase
-from shallowcode.facts.finder import FactFinder
 
 Parts = Sequence[tuple[Labelled, Scores]]
 

@@ -19,12 +19,12 @@ from shallowcode.facts.settings import Settings
 from shallowcode.facts.stages import Scores, find_candidates
 from shallowcode.learn.arrays import Array, stable_hash
 from shallowcode.learn.threshold import f1
+from shallowcode.problems.usage import Usage
 from shallowcode.terminology.concepts import PROCEDURE, Terminology
 from shallowcode.text.tagging import Tagger
 from shallowcode.training.gold import Truth, mentions_of, truth_of
 from shallowcode.training.labels import Labels
 from shallowcode.training.reports import Report
-from shallowcode.problems.usage import Usage
 
 log = logging.getLogger(__name__)
 
