@@ -66,7 +66,10 @@ class Candidates(NamedTuple):
 
 
 class _Problems(NamedTuple):
-    """One note's. Problem `p` has the facts `facts[fact_starts[p]:fact_starts[p + 1]]`, best first, and so for codes."""
+    """One note's. Problem `p` has the facts `facts[fact_starts[p]:fact_starts[p + 1]]`, best first.
+
+    `family_starts` cuts the last three, which are those of `Family`, in the same way.
+    """
 
     concept: Array
     fact_starts: Array

@@ -22,7 +22,7 @@ class Traits(NamedTuple):
 
 
 class Family(NamedTuple):
-    """Codes that one problem might have. By code: its concept, the concept that has its names, and a hash of its category."""
+    """Codes that one problem might have. By code: its concept, the one with its names, and its category's hash."""
 
     concepts: Array
     described: Array

@@ -1,6 +1,7 @@
 """The selector's features, by name: a row for each proposal of a batch.
 
-To add one, give it a line in the function for its group. Stored selectors find theirs by name, so keep each one's meaning.
+To add one, give it a line in the function for its group. Stored selectors find theirs by name, so keep each
+one's meaning.
 """
 
 from collections.abc import Sequence

@@ -26,7 +26,7 @@ PARTS = {
     "unmarked": (None, "unknown"),
     "other": (),
 }
-# The kinds of section that have features of their own, from those that say most of what is coded. So do stored selectors.
+# The kinds of section with features of their own, the most telling first. Stored selectors know these positions too.
 SECTIONS = (
     *("diagnoses", "assessment", "initial", "indication", "complaint", "problems", "course", "plan", "operation"),
     *("findings", "story", "history", "surgeries", "social"),

@@ -1,4 +1,4 @@
-"""How each proposal stands among the others of its note. Each of the selector's steps sees this under the last one's scores."""
+"""How each proposal stands among the others of its note, by the scores of the selector's previous step."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -47,8 +47,8 @@ _AXIS_COLUMNS = len(BY_AXES)
 class Names(NamedTuple):
     """An index's names by concept, without training phrases, which would tell a training note its own label.
 
-    Concept `c` has the descriptions `description[starts[c]:starts[c + 1]]`, with its title first, and that title has the
-    values `value[value_starts[c]:value_starts[c + 1]]`. The rest is as in the index.
+    Concept `c` has the descriptions `description[starts[c]:starts[c + 1]]`, with its title first, and that title has
+    the values `value[value_starts[c]:value_starts[c + 1]]`. The rest is as in the index.
     """
 
     starts: Array
@@ -105,7 +105,7 @@ def support_by_names(names: Names, concept: int, links: Links, mention: Array, o
 
 
 class Stated(NamedTuple):
-    """By axis, for one problem: the strength of its strongest value, the same among its family's values, and its uses."""
+    """By axis, for one problem: its strongest value's strength, the same among its family's values, and its uses."""
 
     strongest: Array
     in_family: Array

@@ -28,7 +28,7 @@ def fit_ranker(
     usage: Usage,
     seed: int,
 ) -> tuple[Ranker, Array] | None:
-    """The ranker, and each candidate's chance from trees that saw nothing of its fold; or None if none can be learned."""
+    """The ranker, and each candidate's chance from trees that never saw its fold; None if none can be learned."""
     problem, sizes = owners(candidates.starts), np.diff(candidates.starts)
     note = np.array([problem.case for problem in candidates.problems])[problem]
     right = right_candidates(examples, proposals, candidates, terminology)

@@ -53,7 +53,7 @@ def fit_selector(
     seed: int,
     usage: Usage | None = None,
 ) -> Fitted:
-    """Add steps to `start`, and a ranker if it has neither. The threshold is chosen on `dev`, or else cross-validated."""
+    """Add steps to `start`, and a ranker if it has neither. Its threshold is chosen on `dev`, or cross-validated."""
     selection = selection_for(with_procedures(start, examples), index)
     if start.refinements or start.ranker:
         proposals, features = selection.propose([example.case for example in examples])
