@@ -18,7 +18,7 @@ _FIRST = ("", "A", "B", "0")
 
 @cache
 def _related() -> list[tuple[Patterns, list[str]]]:
-    return [(Patterns(codes.split()), _categories(others)) for codes, others in kb_rows("families.tsv")]
+    return [(Patterns(codes), _categories(others)) for codes, others in kb_rows("families.tsv")]
 
 
 def _categories(ranges: str) -> list[str]:
