@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from argparse import ArgumentParser
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,9 @@ class Data:
         self.mimic = corpora / "formats" / "mimic3_demo"
         self.aci_train, self.aci_valid = (corpora / "aci_bench" / f"{split}.jsonl" for split in ("train", "valid"))
         self.reports = corpora / "mtsamples"
+        self.report_labels = self.reports / "dev-labels.jsonl"
+        self.usage = Path(folder) / "terminologies" / "frequencies" / "california-2023.tsv"
+        self._report_scorer = Path(folder) / "tools" / "score_reports.py"
         self.negex = corpora / "negex"
 
     def all_reports(self) -> dict[str, str]:
@@ -37,8 +40,23 @@ class Data:
 
     def dev_reports(self) -> dict[str, str]:
         """The reports that no built-in model is trained on."""
-        lines, texts = (self.reports / "dev-labels.jsonl").read_text(encoding="utf-8").splitlines(), self.all_reports()
+        lines, texts = self.report_labels.read_text(encoding="utf-8").splitlines(), self.all_reports()
         return {name: texts[name] for name in (json.loads(line)["id"] for line in lines)}
+
+    def score_reports(self, model: Path | str) -> dict[str, Any]:
+        """The independent scorer's figures for the dev reports, coded with no flags."""
+        with scratch() as folder:
+            notes, coded = folder / "notes.jsonl", folder / "coded.jsonl"
+            notes.write_bytes(_run(self._report_scorer, "notes", self.report_labels))
+            _run("-m", "shallowcode", "code", notes, "--model", model, "--out", coded)
+            return dict(json.loads(_run(self._report_scorer, "score", self.report_labels, coded)))
+
+    def score_records(self, labels: Iterable[Mapping[str, Any]], records: Iterable[Mapping[str, Any]]) -> Any:
+        """The same figures for any labels of MTSamples' reports."""
+        with scratch() as folder:
+            for name, rows in {"labels": labels, "records": records}.items():
+                (folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+            return json.loads(_run(self._report_scorer, "score", folder / "labels", folder / "records"))
 
     def score(self, gold: Path, model: Path | str, setting: str = "outpatient") -> dict[str, Any]:
         """What `evaluate` gives, once the referee has confirmed every figure that they share."""

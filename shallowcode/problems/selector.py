@@ -9,7 +9,7 @@ from shallowcode.facts.retrieval.index import Index
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.refinement import Refinement
 from shallowcode.learn.table import Table
-from shallowcode.problems.candidates import CandidateFinder
+from shallowcode.problems.candidates import CandidateFinder, Candidates
 from shallowcode.problems.code_set import CodeSet
 from shallowcode.problems.features import Features, best_scores, selection_features
 from shallowcode.problems.mentions import Mentions, mentions_of
@@ -78,7 +78,7 @@ class Selection:
 
     def propose(self, cases: Sequence[Case]) -> tuple[Proposals, Features]:
         mentions, proposals = list(map(mentions_of, cases)), list(map(self.first_proposals, cases))
-        if self.selector.ranker and self._finder and (candidates := self._finder.find(cases, mentions, proposals)):
+        if self.selector.ranker and (candidates := self.candidates(cases, mentions, proposals)):
             chances = self.selector.ranker.chances(candidates)
             proposals = ranked(cases, proposals, candidates, chances, self.index.terminology)
         return proposals, self.features(cases, mentions, proposals)
@@ -92,6 +92,9 @@ class Selection:
                 proposal.flags += case.questions[fewest]
         wanted = self.selector.procedures or case.procedures
         return [proposal for proposal in proposals if wanted or proposal.system not in INPATIENT_SYSTEMS]
+
+    def candidates(self, cases: Sequence[Case], mentions: Sequence[Mentions], first: Proposals) -> Candidates | None:
+        return self._finder.find(cases, mentions, first) if self._finder else None
 
     def features(self, cases: Sequence[Case], mentions: Sequence[Mentions], proposals: Proposals) -> Features:
         return selection_features(cases, mentions, proposals, self.index, self.code_set, self._usage)

@@ -44,8 +44,9 @@ def train_model(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels
     fitted = (fit_selector(Selector(choice), index, examples, held_out, seed, usage) for choice in choices)
     best = max(fitted, key=lambda own: f1(own.tally))
     scores = {"facts_f1": quality(judged, classifiers.threshold), "codes_f1": f1(best.tally)}
-    billed = (index.terminology.position[key] for r in trainer.reports for label in r.labels for key in label.codes)
-    seen = concepts_of(labels, index.terminology).union(billed)
+    billed = {key for report in trainer.reports for label in report.labels for key in label.codes}
+    position = index.terminology.position
+    seen = concepts_of(labels, index.terminology).union(position[key] for key in billed if key in position)
     return Trained(Model(index, prepared.mentions, classifiers, best.selector, seen), scores, best)
 
 

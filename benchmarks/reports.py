@@ -1,0 +1,109 @@
+"""Accuracy on real reports: the dev labels, cross-validation, a learning curve, and the agreement of two labellings."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import shallowcode
+from benchmarks.data import Data, parser_for, percent, print_header, print_row, scratch
+from scripts.build_default_model import build
+from scripts.own_notes import own_notes
+from scripts.reports import Row, labelled_rows, rows_of, usage_in
+from shallowcode.codesets.choice import selection_for
+from shallowcode.problems.mentions import mentions_of
+from shallowcode.problems.selector import chosen
+from shallowcode.resources import DATA
+from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.training.new_model import Trained
+
+_CURVE = (0, 100, 400)
+
+
+def dev(data: Data) -> None:
+    print_scores(data.score_reports("icd10"))
+
+
+def folds(data: Data) -> None:
+    """Trains the default model again. Each report is coded by wording and trees that did not come from it."""
+    rows = labelled_rows(data.reports)
+    with scratch() as folder:
+        codiesp = shallowcode.read_corpus(data.codiesp_train)
+        trained = build(folder / "model", own_notes("notes"), codiesp, rows, usage_in(data.usage))
+    print_folds(data, trained, rows)
+
+
+def print_folds(data: Data, trained: Trained, rows: Sequence[Row]) -> None:
+    real = [row for row in rows if "written" not in row]
+    print_scores(data.score_records(real, held_out_records(trained, real)))
+    print_row("labels among the candidates", "", percent(candidate_recall(trained, real)), "", "")
+
+
+def held_out_records(trained: Trained, rows: Sequence[Row]) -> Iterator[dict[str, Any]]:
+    selector, ids = trained.model.selector, {row["text"]: row["id"] for row in rows}
+    code_set = selection_for(selector, trained.model.index).code_set
+    for example, proposals in zip(trained.fitted.examples, trained.fitted.selected, strict=True):
+        if example.case.text in ids:
+            given = chosen(proposals, selector.threshold, selector.least_alone)
+            ordered = code_set.ordered(example.case, sorted(given, key=lambda proposal: -proposal.precedence))
+            codes = [{"code": p.code, "system": p.system, "score": p.score} for p in ordered]
+            yield {"id": ids[example.case.text], "codes": codes}
+
+
+def candidate_recall(trained: Trained, rows: Sequence[Row]) -> float:
+    """The share of required diagnoses that the ranker is offered, or that the hard rules can make."""
+    selection, texts = selection_for(trained.model.selector, trained.model.index), {row["text"] for row in rows}
+    concepts, met = trained.model.index.terminology.concepts, list[bool]()
+    for example, settled in zip(trained.fitted.examples, trained.fitted.selected, strict=True):
+        if (case := example.case).text not in texts:
+            continue
+        proposals = selection.first_proposals(case)
+        candidates = selection.candidates([case], [mentions_of(case)], [proposals])
+        offered = {(SYSTEM, concepts[at].code) for at in (candidates.concept.tolist() if candidates else ())}
+        offered.update((proposal.system, proposal.code) for proposal in (*proposals, *settled))
+        required = (label.codes for label in example.labels if not label.optional)
+        met += [not codes.isdisjoint(offered) for codes in required if min(codes)[0] == SYSTEM]
+    return sum(met) / len(met)
+
+
+def curve(data: Data) -> None:
+    """The default model with only some of the real reports. All else that it learns from stays."""
+    rows, codiesp = labelled_rows(data.reports), shallowcode.read_corpus(data.codiesp_train)
+    real, written = ([row for row in rows if ("written" in row) == wanted] for wanted in (False, True))
+    random.Random(0).shuffle(real)
+    print_header("Real reports", "Diagnoses F1", "Strict F1", "First diagnosis")
+    for size in _CURVE:
+        with scratch() as folder:
+            build(folder / "model", own_notes("notes"), codiesp, real[:size] + written, usage_in(data.usage))
+            scores = data.score_reports(folder / "model")
+        print_row(size, *(percent(scores[name]["f1"]) for name in ("diagnoses", "strict")), percent(scores["first"]))
+
+
+def agreement(data: Data) -> None:
+    """The second labelling's required codes, scored as if they were the product's."""
+    second = rows_of(DATA / "kb/reports/mtsamples-second.jsonl")
+    ids, records = {row["id"] for row in second}, []
+    for row in second:
+        diagnoses = sorted(row["codes"], key=lambda label: label != row["first"])
+        codes = [{"code": label.split("|")[0], "system": SYSTEM} for label in diagnoses]
+        codes += [{"code": label.split("|")[0], "system": "icd10pcs"} for label in row.get("procedures", ())]
+        records.append({"id": row["id"], "codes": codes})
+    first = [row for row in rows_of(DATA / "kb/reports/mtsamples.jsonl") if row["id"] in ids]
+    print_scores(data.score_records(first, records))
+
+
+def print_scores(scores: dict[str, Any]) -> None:
+    print_header("Measure", "Precision", "Recall", "F1 or share", "Labels")
+    for name, found in scores.items():
+        if isinstance(found, dict):
+            print_row(name, *(percent(found[key]) for key in ("precision", "recall", "f1")), found["labels"])
+        else:
+            print_row(name, "", "", percent(found), "")
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (dev, folds, curve, agreement)}
+    parser = parser_for(__doc__)
+    parser.add_argument("--only", choices=tables)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else tables:
+        tables[name](options.data)
