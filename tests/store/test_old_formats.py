@@ -25,6 +25,16 @@ def test_it_codes_as_it_did(stored, retriever):
     assert {code.code for code in coded.codes} == set(then["codes"])
 
 
+def test_an_adapted_icd_model_keeps_its_selector_and_guidelines():
+    """`format-2-icd` was adapted to notes that never bill hyperlipidemia or reflux."""
+    model = Path(__file__).parent / "format-2-icd"
+    coder = shallowcode.load(model)
+    for then in json.loads(model.with_suffix(".json").read_text()):
+        codes = coder.code(then["text"]).codes
+        assert {code.code: code.score for code in codes} == pytest.approx(then["codes"], abs=0.1)
+        assert {flag.kind for code in codes for flag in code.flags} >= set(then["flags"])
+
+
 def test_it_can_be_adapted(stored, tmp_path, make_notes):
     model, then = stored
     shallowcode.train(make_notes(10, seed=4), from_model=model, out=tmp_path)
