@@ -1,0 +1,88 @@
+import math
+
+import numpy as np
+import pytest
+
+from shallowcode.problems.mentions import mentions_of
+from shallowcode.problems.patient import age_of
+from shallowcode.problems.proposals import Proposal
+from shallowcode.problems.ranker import softmax
+from shallowcode.problems.selector import chosen
+from shallowcode.problems.standing import Relations, pairs_of, standing
+from shallowcode.text.document import Document
+
+NOTES = [
+    "Assessment: Bursitis of the hip. It is on the left.",
+    "Impression: heart failure. The echo shows that it is diastolic and chronic.",
+    "No complaints.",
+    "Assessment: gout. Migraine.",
+]
+
+
+@pytest.fixture(scope="session")
+def candidates_of(selection, read_cases):
+    def find(*texts):
+        cases = read_cases(*texts)
+        proposals = list(map(selection.first_proposals, cases))
+        return selection.candidates(cases, list(map(mentions_of, cases)), proposals)
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def offered(model, candidates_of):
+    return lambda text: {model.index.terminology.concepts[at].code for at in candidates_of(text).concept}
+
+
+def test_a_code_that_other_sentences_support_is_a_candidate(offered):
+    assert "I50.32" in offered(NOTES[1])
+
+
+def test_no_candidate_has_a_side_that_the_note_does_not_state(offered):
+    assert offered("Assessment: trochanteric bursitis.").isdisjoint({"M70.61", "M70.62"})
+
+
+def test_a_note_has_the_same_candidates_in_any_batch(candidates_of):
+    together, alone = candidates_of(*NOTES), [found for note in NOTES if (found := candidates_of(note))]
+    assert together.concept.tolist() == [concept for found in alone for concept in found.concept]
+    for name, column in together.table.columns.items():
+        assert np.array_equal(column, np.concatenate([found.table.columns[name] for found in alone]), True), name
+
+
+def test_a_note_has_the_same_scores_in_any_batch(selection, read_cases):
+    def scores(selected):
+        return [[(proposal.code, proposal.score) for proposal in proposals] for proposals in selected]
+
+    cases = read_cases(*NOTES)
+    assert scores(selection.select(cases)) == scores(selection.select([case])[0] for case in cases)
+
+
+def test_each_problems_chances_sum_to_one():
+    chances = softmax(np.array([0.0, math.log(3), 900.0]), np.array([0, 2, 3]))
+    assert chances.tolist() == pytest.approx([0.25, 0.75, 1])
+
+
+def test_a_proposal_stands_among_those_of_its_own_note():
+    none = pairs_of([])
+    found = standing(Relations(np.array([0, 0, 1]), pairs_of([(0, 1)]), none, none, none), np.array([0.2, 0.7, 0.4]))
+    assert found["standing.rank"].tolist() == [1, 0, 0]
+    assert found["standing.best_other"].tolist() == [0.7, 0.2, 0]
+    assert found["standing.kin"].tolist() == [0.7, 0, 0]
+
+
+@pytest.mark.parametrize(("least_alone", "codes"), [(0.1, ["0FT44ZZ", "K80.20"]), (0.4, ["0FT44ZZ"])])
+def test_a_notes_best_diagnosis_needs_a_lower_score(least_alone, codes):
+    rows = [("0FT44ZZ", "icd10pcs", 0.9), ("K80.20", "icd10cm", 0.3), ("R11.0", "icd10cm", 0.2)]
+    proposals = [Proposal(code, system, "", [], score=score) for code, system, score in rows]
+    assert [proposal.code for proposal in chosen(proposals, 0.5, least_alone)] == codes
+
+
+@pytest.mark.parametrize(
+    ("text", "years"), [("A 67-year-old man.", 67), ("She is 6 months old.", 0.5), ("41 y/o with cough.", 41)]
+)
+def test_age(text, years):
+    assert age_of(Document(text)) == pytest.approx(years)
+
+
+def test_a_note_without_an_age():
+    assert math.isnan(age_of(Document("Cough for 3 years.")))
