@@ -118,7 +118,7 @@ class Fact:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """Words that justify a code. `fact` is a position in the note's facts."""
+    """Words that justify a code. `fact` is the position of the fact that they state or qualify."""
 
     fact: int | None
     spans: tuple[Span, ...]

@@ -3,10 +3,12 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from typing import Protocol
 
 from shallowcode.coder.coder import Found, Options
+from shallowcode.coder.evidence import with_facts
 from shallowcode.coder.model import Model
 from shallowcode.codesets.choice import selection_for
 from shallowcode.facts.finder import FactFinder
@@ -68,11 +70,14 @@ class ShallowEngine:
 
     def _shown(self, case: Case, proposals: Sequence[Proposal]) -> Found:
         """The facts and codes that reach their thresholds. A code brings its best fact along, however weak."""
-        facts, given, threshold = case.facts, self._chosen(proposals), self._options.threshold
-        least_fact = self._model.classifiers.threshold if threshold is None else threshold
+        given, threshold = self._chosen(proposals), self._options.threshold
+        if self._second is None:  # What a second scorer attended to stays without a fact.
+            case, given = with_facts(case, given)
+        facts, least_fact = case.facts, self._model.classifiers.threshold if threshold is None else threshold
         shown = {at for at, fact in enumerate(facts) if fact.score >= least_fact}
         shown.update(max(proposal.facts, key=lambda at: facts[at].score) for proposal in given if proposal.facts)
-        place, sequence = {at: number for number, at in enumerate(sorted(shown))}, self._sequence(case, given)
+        place = {at: number for number, at in enumerate(sorted(shown, key=lambda at: (facts[at].spans, at)))}
+        sequence = self._sequence(case, given)
         codes = (
             Code(
                 code=proposal.code,
@@ -85,7 +90,9 @@ class ShallowEngine:
                     for at in proposal.facts
                     if at in place
                 )
-                + proposal.words,
+                + tuple(
+                    words if words.fact is None else replace(words, fact=place[words.fact]) for words in proposal.words
+                ),
                 flags=tuple(proposal.flags),
             )
             for proposal in given

@@ -1,0 +1,42 @@
+"""Giving all of a code's evidence a fact, since records, exports and the review page reach words through facts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from shallowcode.problems.proposals import Case, Proposal
+from shallowcode.records import Evidence, Fact
+from shallowcode.terminology.concepts import DISORDER, INPATIENT_SYSTEMS, PROCEDURE
+from shallowcode.text.document import Document
+
+
+def with_facts(case: Case, given: Sequence[Proposal]) -> tuple[Case, list[Proposal]]:
+    """Further words, such as a stage, point to the best fact that they qualify.
+
+    Where a rule made a code from words alone, as from a drug's name, those words become its facts.
+    """
+    facts, proposals = list(case.facts), []
+    for proposal in given:
+        if proposal.facts:
+            best = max(proposal.facts, key=lambda at: facts[at].score)
+            proposals.append(replace(proposal, words=tuple(replace(words, fact=best) for words in proposal.words)))
+        else:
+            first = len(facts)
+            facts += [_fact(case.document, proposal, words) for words in proposal.words]
+            proposals.append(replace(proposal, facts=list(range(first, len(facts))), words=()))
+    return case._replace(facts=facts), proposals
+
+
+def _fact(document: Document, proposal: Proposal, words: Evidence) -> Fact:
+    first, last = document.tokens_in(words.spans[0])[0], document.tokens_in(words.spans[-1])[-1]
+    start, end = (document.sentence_spans[document.sentence_of[token]] for token in (first, last))
+    return Fact(
+        code=proposal.code,
+        system=proposal.system,
+        name=proposal.name,
+        type=PROCEDURE if proposal.system in INPATIENT_SYSTEMS else DISORDER,
+        spans=words.spans,
+        text=words.text,
+        sentence=(start[0], end[1]),
+        section=document.section_at(last).name,
+        score=proposal.score,
+    )
