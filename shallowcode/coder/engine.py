@@ -85,19 +85,21 @@ class ShallowEngine:
                 name=proposal.name,
                 score=proposal.score,
                 sequence=sequence[id(proposal)],
-                evidence=tuple(
-                    Evidence(fact=place[at], spans=facts[at].spans, text=facts[at].text)
-                    for at in proposal.facts
-                    if at in place
-                )
-                + tuple(
-                    words if words.fact is None else replace(words, fact=place[words.fact]) for words in proposal.words
-                ),
+                evidence=tuple(_evidence(facts, proposal, place)),
                 flags=tuple(proposal.flags),
             )
             for proposal in given
         )
         return Found(tuple(facts[at] for at in place), tuple(codes), case.kind, case.setting)
+
+
+def _evidence(facts: Sequence[Fact], proposal: Proposal, place: dict[int, int]) -> Iterator[Evidence]:
+    """`place` gives each shown fact's position in the record."""
+    for at in proposal.facts:
+        if at in place:
+            yield Evidence(fact=place[at], spans=facts[at].spans, text=facts[at].text)
+    for words in proposal.words:
+        yield words if words.fact is None else replace(words, fact=place[words.fact])
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.records import Evidence, Fact
-from shallowcode.terminology.concepts import DISORDER, INPATIENT_SYSTEMS, PROCEDURE
+from shallowcode.terminology.concepts import INPATIENT_SYSTEMS, PROCEDURE
 from shallowcode.text.document import Document
 
 
@@ -33,7 +33,7 @@ def _fact(document: Document, proposal: Proposal, words: Evidence) -> Fact:
         code=proposal.code,
         system=proposal.system,
         name=proposal.name,
-        type=PROCEDURE if proposal.system in INPATIENT_SYSTEMS else DISORDER,
+        type=PROCEDURE if proposal.system in INPATIENT_SYSTEMS else "disorder",
         spans=words.spans,
         text=words.text,
         sentence=(start[0], end[1]),
