@@ -15,7 +15,7 @@ from shallowcode.facts.finder import FactFinder
 from shallowcode.facts.retrieval.windows import LuceneRetriever
 from shallowcode.problems.proposals import Case, Proposal, case_of
 from shallowcode.problems.selector import chosen
-from shallowcode.records import Code, Evidence, Note
+from shallowcode.records import Code, Evidence, Fact, Note
 from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 
 
