@@ -23,9 +23,7 @@ SIDES = {
     "Procedure: left and right [oophorectomy|0UT00ZZ].": "0UT20ZZ",
     "Procedure: [vasectomy|0VBQ0ZZ].": "0VBQ0ZZ",
     "Family history: cancer of the left kidney.\nProcedure: [nephrectomy|0TT00ZZ].": "0TT",
-    report(
-        "Mass.", "[Nephrectomy|0TT00ZZ].", "He lay in the left lateral decubitus position."
-    ): "0TT",
+    report("Mass.", "[Nephrectomy|0TT00ZZ].", "He lay in the left lateral decubitus position."): "0TT",
     report("Mass.", "[Nephrectomy|0TT00ZZ].", "The left flank was prepped. The left renal vein was tied."): "0TT10ZZ",
 }
 SITES = {
