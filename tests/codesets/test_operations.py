@@ -117,7 +117,7 @@ def coded(terminology, marked_case):
     ("marked", "wanted"), (SIDES | SITES | COUNTS | PARTS | OUTCOMES | EPISODES | STATUSES).items()
 )
 def test_codes(coded, marked, wanted):
-    assert set(coded(marked)) == set(wanted.split())
+    assert {code for code, proposal in coded(marked).items() if proposal.facts} == set(wanted.split())
 
 
 def test_an_unstated_side_is_asked_for_with_its_alternatives(coded):

@@ -42,8 +42,8 @@ class Coronaries:
         return found
 
     def _bypassed(self, mentions: Sequence[Draft], sure: Sequence[Draft]) -> Iterator[Draft]:
-        total = self._count(_GRAFTS, sure)
         places = [draft.place for draft in sure]
+        total = self._count(_GRAFTS, places)
         if sure[0].is_done:
             places += [graft for graft in self._named("graft") if self._report.happens(graft)]
         counts = self._grafts(places, total)
@@ -75,15 +75,15 @@ class Coronaries:
         return +counts
 
     def _dilated(self, mentions: Sequence[Draft], sure: Sequence[Draft]) -> Iterator[Draft]:
-        report, is_done = self._report, sure[0].is_done
-        stents = [stent for draft in sure for stent in report.near(draft.place, "stent")]
+        report, is_done, places = self._report, sure[0].is_done, [draft.place for draft in sure]
+        stents = [stent for place in places for stent in report.near(place, "stent")]
         stents += filter(report.happens, report.found("stent")) if is_done else ()
         arteries = self._arteries([draft.place for draft in leading(sure)]) or self._arteries(stents)
         if is_done and not arteries:
             diagnosed = {a.meaning for a in self._named("artery") if report.section(a.first) in DIAGNOSES}
             arteries = diagnosed if len(diagnosed) == 1 else set()
-        placed = self._count(_STENTS, [*sure, *(report.implied(sure[0], "", "", stent) for stent in stents)])
-        count = len(arteries) or (1 if placed == 1 or self._count(_GRAFTS, sure) == 1 else 0)
+        placed = self._count(_STENTS, [*places, *stents])
+        count = len(arteries) or (1 if placed == 1 or self._count(_GRAFTS, places) == 1 else 0)
         overlap = any(report.near(stent, "overlapping") for stent in stents)
         several = any(report.words(stent).lower() == "stents" and report.is_title(stent.first) for stent in stents)
         eluting, bare = (any(report.near(stent, kind) for stent in stents) for kind in ("drug-eluting", "bare-metal"))
@@ -103,8 +103,8 @@ class Coronaries:
         titled = set[str]().union(*(names for tokens, names in named.items() if sentences[tokens]))
         return titled or next(filter(None, named.values()), set())
 
-    def _count(self, pattern: re.Pattern[str], mentions: Sequence[Draft]) -> int | None:
-        for tokens in dict.fromkeys(self._report.sentence(draft.place) for draft in mentions):
+    def _count(self, pattern: re.Pattern[str], places: Sequence[Mention]) -> int | None:
+        for tokens in dict.fromkeys(map(self._report.sentence, places)):
             if number := pattern.search(" ".join(self._report.forms[slice(*tokens)])):
                 return _NUMBERS[number[1] or number[2]]
         return None

@@ -92,8 +92,8 @@ def _converted(report: Report, mentions: Sequence[Draft], words: Mention) -> Ite
         code = nearest(report.codes, draft.code[:STEM] + _OPEN + draft.code[APPROACH:], draft.open)
         yield draft.settled(code, "5", "approach", report.words(words))
     first = mentions[0]
-    if first.fact.score >= SURE and (code := _inspection(report, first.code[:STEM], _KEYHOLE)):
-        yield replace(report.implied(first, code, "", words), whole=first.fact, flags=(_CONVERTED,))
+    if first.fact.score >= SURE and (look := _inspection(report, first.code[:STEM], _KEYHOLE)):
+        yield replace(report.implied(first, look, "", words), whole=first.fact, flags=(_CONVERTED,))
 
 
 def _discontinued(report: Report, mentions: Sequence[Draft], aborted: Sequence[Draft]) -> Iterator[Draft]:

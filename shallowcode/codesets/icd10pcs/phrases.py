@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shallowcode.codesets.wording import Vocabulary
 from shallowcode.resources import kb_rows
 
-# Phrases that must share a sentence.
+# The meanings of phrases that must share a sentence.
 Together = tuple[str, ...]
 
 
@@ -44,13 +44,17 @@ def any_of(prefixes: str) -> re.Pattern[str]:
     return re.compile("|".join(prefixes.split()))
 
 
+def _together(phrases: str) -> Together:
+    return tuple(map(_meaning, phrases.split(" & ")))
+
+
 def _clues(cells: Iterable[str]) -> Clues:
     clues = Clues([], [])
     for cell in cells:
         if cell.startswith("~"):
-            clues.barred.append(tuple(cell[1:].split(" & ")))
+            clues.barred.append(_together(cell[1:]))
         elif not cell.startswith("!"):
-            clues.wanted.append(tuple(tuple(sentence.split(" & ")) for sentence in cell.split(" && ")))
+            clues.wanted.append(tuple(map(_together, cell.split(" && "))))
     return clues
 
 
@@ -78,13 +82,13 @@ def vocabulary() -> Vocabulary:
         for row in kb_rows(f"procedures/{table}.tsv"):
             for at, cell in enumerate(row[columns:], columns):
                 if cell.startswith("!"):
-                    rows[term(row[at - 1])].append(cell)
+                    rows[_meaning(row[at - 1])].append(cell)
                     continue
                 for phrase in re.split(" &&? ", cell.removeprefix("~")):
-                    rows.setdefault(term(phrase), [phrase])
+                    rows.setdefault(_meaning(phrase), [phrase])
     return Vocabulary(rows.items(), procedures=True)
 
 
-def term(phrase: str) -> str:
-    """Its meaning, which must differ from those of `wording.tsv`."""
+def _meaning(phrase: str) -> str:
+    """It must differ from those of `wording.tsv`."""
     return f"'{phrase}"

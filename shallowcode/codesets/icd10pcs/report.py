@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from shallowcode.codesets.icd10pcs.anatomy import Place, places_in
 from shallowcode.codesets.icd10pcs.drafts import Draft
-from shallowcode.codesets.icd10pcs.phrases import Together, term, vocabulary
+from shallowcode.codesets.icd10pcs.phrases import Together, vocabulary
 from shallowcode.codesets.wording import Mention, wording_of
 from shallowcode.problems.proposals import Case
 from shallowcode.records import Fact
@@ -45,6 +45,7 @@ class Report:
         # An operative report is about one part of the body, and other notes are not.
         self.is_operative = case.kind == "operative"
         self._starts: list[int] = [*self.document.sentences.first.tolist(), len(self.document.tokens.start)]
+        self._near: dict[Tokens, dict[str, list[Mention]]] = {}
         self._told: dict[Together, list[Mention]] = {}
 
     def draft(self, fact: Fact) -> Draft:
@@ -95,18 +96,28 @@ class Report:
         return self.wording.found(meaning, vocabulary())
 
     def near(self, place: Mention, meaning: str) -> Sequence[Mention]:
-        found = self.found(meaning)
-        return among(found, self.sentence(place)) if found else found
+        return self.phrases_near(place).get(meaning, ())
+
+    def phrases_near(self, place: Mention) -> dict[str, list[Mention]]:
+        """By meaning, the phrases in a mention's sentence."""
+        if place[:2] not in self._near:
+            found = self._near[place[:2]] = {}
+            for phrase in among(self.found(None), self.sentence(place)):
+                found.setdefault(phrase.meaning, []).append(phrase)
+        return self._near[place[:2]]
 
     def beside(self, place: Mention, phrases: Together) -> list[Mention]:
         """The first of some phrases that all stand in a mention's sentence."""
-        found = [[near for near in self.near(place, term(phrase)) if _agrees(near, place)] for phrase in phrases]
+        near = self.phrases_near(place)
+        if phrases[0] not in near:
+            return []
+        found = [[phrase for phrase in near.get(meaning, ()) if _agrees(phrase, place)] for meaning in phrases]
         return found[0] if all(found) else []
 
     def told(self, phrases: Together) -> list[Mention]:
         """The first of some phrases, wherever one sentence of the account has them all."""
         if phrases not in self._told:
-            firsts = filter(self.happens, self.found(term(phrases[0])))
+            firsts = filter(self.happens, self.found(phrases[0]))
             self._told[phrases] = [first for first in firsts if self.beside(first, phrases)]
         return self._told[phrases]
 

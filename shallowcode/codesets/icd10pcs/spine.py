@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -92,7 +92,7 @@ class Spine:
                 yield placed
 
     def _beside(self, mentions: Sequence[Draft]) -> list[_Levels]:
-        return [levels for draft in mentions for levels in among(self._levels, self._report.sentence(draft.place))]
+        return _distinct(own for draft in mentions for own in among(self._levels, self._report.sentence(draft.place)))
 
     def _regions_beside(self, mentions: Sequence[Draft]) -> list[_Levels]:
         for draft in mentions:
@@ -106,7 +106,7 @@ class Spine:
         report = self._report
         titled = [levels for levels in self._levels if report.is_title(levels.first)]
         by_section = ([own for own in self._levels if report.section(own.first) == kind] for kind in DIAGNOSES)
-        return titled or next(filter(None, by_section), [])
+        return _distinct(titled or next(filter(None, by_section), []))
 
     @cached_property
     def _regions_of_note(self) -> list[_Levels]:
@@ -136,6 +136,10 @@ class Spine:
                 end, bottom = end + 2, lower
             found.append(_Levels(at, end, top, bottom))
         return found
+
+
+def _distinct(levels: Iterable[_Levels]) -> list[_Levels]:
+    return list({own[2:]: own for own in levels}.values())
 
 
 def _near(one: _Levels, other: _Levels) -> bool:

@@ -76,5 +76,5 @@ def _implied(report: Report, mentions: Sequence[Draft]) -> Iterator[Draft]:
             yield replace(part, whole=best.fact)
     for rule in _rules(best.code, "finds"):
         by_sentence = {report.sentence(words): words for words in reversed(_fits(report, rule, mentions) or ())}
-        for words in by_sentence.values():
-            yield report.implied(best, _filled(rule.code, best.code), rule.open, words)
+        for place in by_sentence.values():
+            yield report.implied(best, _filled(rule.code, best.code), rule.open, place)
