@@ -8,7 +8,7 @@ from shallowcode.codesets.icd10cm.review import add_remarks
 from shallowcode.codesets.icd10cm.rules import apply_rules
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
-from shallowcode.codesets.icd10pcs import steps
+from shallowcode.codesets.icd10pcs import ordering, steps
 from shallowcode.codesets.icd10pcs.completion import asks_for_body_part, completed, with_usual_body_parts
 from shallowcode.codesets.icd10pcs.statuses import without_new_statuses
 from shallowcode.problems.code_set import Family, PlainCodes, Traits
@@ -92,6 +92,7 @@ class IcdGuidelines(IcdCodes):
         return [*claim.proposals.values(), *others]
 
     def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:
-        """The diagnoses in the guidelines' sequence, then the other codes as they came."""
+        """The diagnoses and the procedures in the guidelines' sequence, then the other codes as they came."""
         diagnoses = in_sequence(self._codes, [proposal for proposal in chosen if proposal.system == SYSTEM])
-        return [*diagnoses, *(proposal for proposal in chosen if proposal.system != SYSTEM)]
+        procedures = ordering.in_sequence(case, [proposal for proposal in chosen if proposal.system == PCS])
+        return [*diagnoses, *procedures, *(proposal for proposal in chosen if proposal.system not in (SYSTEM, PCS))]

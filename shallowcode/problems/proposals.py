@@ -38,10 +38,13 @@ class Case(NamedTuple):
 
 
 def case_of(note: Note, document: Document, facts: Sequence[Fact], setting: str | None = None) -> Case:
-    """What is given overrules what is read. Without any setting, a discharge summary is an inpatient's."""
-    kind = document.kind
-    setting = setting or setting_of(note) or ("inpatient" if kind == "discharge" else "outpatient")
-    return Case(document, facts, kind, setting, procedures=setting == "inpatient")
+    """What is given overrules what is read. Without any setting, a discharge summary is an inpatient's.
+
+    An operative report's diagnoses then follow the rules for outpatients, but its procedures are coded too.
+    """
+    kind, given = document.kind, setting or setting_of(note)
+    setting = given or ("inpatient" if kind == "discharge" else "outpatient")
+    return Case(document, facts, kind, setting, setting == "inpatient" or (not given and kind == "operative"))
 
 
 class Fit(NamedTuple):

@@ -150,12 +150,12 @@ def _key(proposal: Proposal) -> Key:
 def _outcomes(
     selection: Selection, examples: Sequence[LabelledCase], proposals: Proposals
 ) -> Iterator[tuple[bool, bool, bool]]:
-    """Whether each proposal is wanted, allowed and first: itself, or as a part of a combination code."""
+    """Whether each proposal is wanted, allowed and first: itself, or as a part of another code."""
     for example, proposed in zip(examples, proposals, strict=True):
         becomes = defaultdict(set)
         for settled in selection.settle([example.case], [proposed], np.ones(len(proposed)), 1.0)[0]:
             for flag in settled.flags:
-                for code in flag.codes if flag.kind in ("combination", "laterality") else ():
+                for code in flag.codes if flag.kind in ("combination", "laterality", "step") else ():
                     becomes[code].add(_key(settled))
         firsts = {code for label in example.labels if label.first for code in label.codes}
         for proposal in proposed:

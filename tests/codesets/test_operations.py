@@ -175,3 +175,16 @@ def test_an_office_visit_keeps_the_status_that_an_earlier_operation_left(termino
     guidelines = IcdGuidelines(terminology)
     case = guidelines.completed(marked_case("He underwent [tracheostomy|0B110F4], and [has a tube|Z93.0]."))
     assert "Z93.0" in {proposal.code for proposal in guidelines.propose(case)}
+
+
+def test_the_definitive_operation_is_the_principal_procedure(terminology, marked_case):
+    guidelines = IcdGuidelines(terminology)
+    marked = "[Cardioversion|5A2204Z] was done.\nProcedures: [liver biopsy|0FB03ZX] and [splenectomy|07TP0ZZ]."
+    case = guidelines.completed(marked_case(marked, "inpatient"))
+    assert [p.code for p in guidelines.ordered(case, guidelines.propose(case))] == ["07TP0ZZ", "0FB03ZX", "5A2204Z"]
+
+
+@pytest.mark.parametrize(("setting", "wanted"), [(None, True), ("inpatient", True), ("outpatient", False)])
+def test_an_operative_reports_procedures_are_coded_unless_it_is_said_to_be_an_outpatients(marked_case, setting, wanted):
+    assert marked_case(report("Gallstones.", "Cholecystectomy."), setting).procedures == wanted
+    assert marked_case("She had a colonoscopy.", setting).procedures == (setting == "inpatient")

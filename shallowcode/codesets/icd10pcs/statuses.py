@@ -24,7 +24,7 @@ def _table() -> list[tuple[Patterns, re.Pattern[str]]]:
 
 def without_new_statuses(case: Case, proposals: Sequence[Proposal]) -> list[Proposal]:
     """At an office visit, "he underwent a bypass" tells of an earlier stay, so its status code holds."""
-    is_stay = case.setting == "inpatient" or case.kind in ("operative", "discharge")
+    is_stay = case.procedures or case.kind in ("operative", "discharge")
     done = [fact for fact in case.facts if fact.system == PCS and fact.score >= _SURE_FACT and is_done(fact)]
     done = list({f.code: f for f in done if is_stay or case.section_kind(f) == "operation"}.values())
     return [p for p in proposals if not (done and p.system != PCS and p.code[0] == "Z" and _is_new(case, p, done))]
