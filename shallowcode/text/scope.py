@@ -160,7 +160,7 @@ def _forward(roles: Array, ends: Array, reach: _Reach, first: int, target: int, 
         if role == SEMICOLON and state == _OPENED and comma < 0 and reach.colons != PASS:
             continue  # It parts the items of a list that has no commas.
         seen |= ends[at]
-        depth += (role == OPEN) - (role == CLOSE)
+        depth += int(role == OPEN) - int(role == CLOSE)
         if ends[at] & reach.ended_by & ~PHRASE_END or depth < 0:  # A cue in brackets stays in them.
             return _BLOCKED
         phrase_end = at if ends[at] & reach.ended_by else phrase_end
@@ -202,7 +202,7 @@ def _is_clear_backward(roles: Array, ends: Array, reach: _Reach, first: int, cue
     adjacent, joined, bare = True, False, True
     for at in range(cue - 1, first - 1, -1):
         role = roles[at]
-        depth += (role == CLOSE) - (role == OPEN and not adjacent)
+        depth += int(role == CLOSE) - int(role == OPEN and not adjacent)
         if ends[at] & reach.ended_by or depth < 0 or (role in (COLON, DASH) and not adjacent):
             return False
         passes = reach.commas == PASS or (reach.commas == OR and joined) or (adjacent and bare and reach.after_comma)

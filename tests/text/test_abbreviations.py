@@ -1,7 +1,7 @@
 import pytest
 
-from shallowcode.text.abbreviations import Abbreviations, definitions
-from shallowcode.text.passages import passages
+from shallowcode.text.abbreviations import definitions, written_out
+from shallowcode.text.document import Document
 
 
 @pytest.mark.parametrize(
@@ -33,11 +33,13 @@ def test_definitions(text, defined):
 )
 def test_a_long_form_keeps_the_offsets_of_its_short_form(definition, short, forms):
     text = f"{definition}.\r\n🙂 Treated {short} today."
-    expanded = [token for token in list(passages(text))[-1].tokens if token.expanded]
-    assert [(text[token.start : token.end], token.word.form) for token in expanded] == [(short, f) for f in forms]
+    document = Document(text)
+    last = [at for at in document.tokens_in((len(definition), len(text))) if document.tokens.expanded[at]]
+    found = [(text[slice(*document.span_of(at, at + 1))], document.form(at)) for at in last]
+    assert found == [(short, form) for form in forms]
 
 
 def test_writing_out():
-    write_out = Abbreviations("Wilson disease (WD)").write_out
-    assert write_out("mild WD, not WDX") == "mild Wilson disease, not WDX"
-    assert write_out("Wilson disease (WD)") == "Wilson disease (WD)"
+    long_forms = definitions("Wilson disease (WD)")
+    assert written_out("mild WD, not WDX", long_forms) == "mild Wilson disease, not WDX"
+    assert written_out("Wilson disease (WD)", long_forms) == "Wilson disease (WD)"

@@ -9,6 +9,7 @@ from spacy.vocab import Vocab
 
 from shallowcode.formats.marked import read_marked
 from shallowcode.resources import DATA, kb_words
+from shallowcode.text.document import Document
 from shallowcode.text.names import content_words, tokenize
 from shallowcode.text.words import CONTENT, analyse
 
@@ -58,7 +59,7 @@ def test_offsets_slice_each_piece(pieces):
 
 @given(st.text())
 def test_tokens_hold_all_but_white_space_once(text):
-    assert "".join(written(text)) == "".join(text.split())
+    assert "".join(written(text)) == "".join(re.split(r"[\s\u200b\ufeff]", text))
 
 
 @pytest.mark.parametrize(
@@ -106,3 +107,36 @@ def test_short_forms_of_sides_and_links():
 
 def test_a_description_holds_each_stem_once():
     assert [word.form for word in content_words("knee pain, knees")] == ["knee", "pain"]
+
+
+class Known:
+    def is_word(self, form):
+        return form in ("osteoporosis", "left", "sided")
+
+    def is_abbreviation(self, form):
+        return form == "cap"
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("osteo-\nporosis", "osteoporosis"),
+        ("OSTEO-\r\nPOROSIS", "osteoporosis"),
+        ("pancrea\xad\ntitis", "pancreatitis"),
+        ("pancrea\xadtitis", "pancreatitis"),
+        ("in\ufb02ammation", "inflammation"),
+        ("non-\ndisplaced", "nondisplaced"),
+        ("nega-\ntive", "negative"),
+        ("left-\nsided", "left - sided"),
+        ("n/v/d", "nausea / vomiting / diarrhea"),
+    ],
+)
+def test_a_note_s_words_are_mended(text, forms):
+    document = Document(text, Known())
+    assert " ".join(map(document.form, range(len(document.tokens.start)))) == forms
+    assert document.span_of(0, len(document.tokens.start)) == (0, len(text))
+
+
+def test_among_capitals_only_a_known_abbreviation_keeps_them():
+    document = Document("TREATED FOR CAP AND GOUT", Known())
+    assert [document.words[word].capitals for word in document.tokens.word] == [False, False, True, False, False]
