@@ -53,8 +53,9 @@ _ROLES = {
     "sex": "(patient|pat)?(sex|gender)",
     "age": "(patient|pat)?age(years|inyears)?",
     "birth_date": "(patient|pat)?(birthdate|dateofbirth|dob)",
+    "pregnant": "(is)?pregnant|pregnancy(status)?",
 }
-_STEERING = ("setting", "likely setting", "kind", "date", "sex", "age", "birth_date")
+_STEERING = ("setting", "likely setting", "kind", "date", "sex", "age", "birth_date", "pregnant")
 
 
 @lru_cache(maxsize=1000)

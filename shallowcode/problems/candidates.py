@@ -13,7 +13,6 @@ from shallowcode.problems.attributes import Axes, attributes
 from shallowcode.problems.code_set import CodeSet, Family
 from shallowcode.problems.linking import Links, Words, link_mention, link_note, no_links, words_of
 from shallowcode.problems.mentions import Mentions
-from shallowcode.problems.patient import age_of
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.problems.support import (
     BY_AXES,
@@ -169,7 +168,7 @@ def _of_problems(case: Case, mentions: Mentions, problems: _Problems) -> dict[st
         "mentions": np.diff(problems.fact_starts),
         "family": np.diff(problems.family_starts),
         "kind": np.full(size, KINDS.index(case.kind)),
-        "age": np.full(size, age_of(case.document)),
+        "age": np.full(size, case.age),
     }
 
 

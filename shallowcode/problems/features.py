@@ -15,7 +15,6 @@ from shallowcode.learn.arrays import Array, highest, mix, stable_hash
 from shallowcode.learn.table import Keys, Table
 from shallowcode.problems.code_set import CodeSet
 from shallowcode.problems.mentions import Mentions
-from shallowcode.problems.patient import age_of
 from shallowcode.problems.places import PARTS, SECTIONS, SURE
 from shallowcode.problems.proposals import Case, Fit, Proposal
 from shallowcode.problems.rows import ADDRESSING, Rows
@@ -146,7 +145,7 @@ def _of_note(rows: Rows) -> dict[str, Array]:
         "note_headed": highest(rows.fact_note, facts["part"] < ADDRESSING, len(cases))[note],
         "note_codes": counted(rows.best_score >= SURE),
         "note_diagnosed": counted(rows.highest(rows.score * (rows.of("section") == 0)) >= SURE),
-        "note_age": by_case([age_of(case.document) for case in cases]),
+        "note_age": by_case([case.age for case in cases]),
         "inpatient": by_case([case.setting == "inpatient" for case in cases]),
         **{f"is_{kind}": by_case([case.kind == kind for case in cases]) for kind in KINDS},
         **{f"has_{kind}": by_case([kind in held for held in kinds]) for kind in ("diagnoses", "assessment", "plan")},

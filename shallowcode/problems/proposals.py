@@ -9,7 +9,9 @@ from math import nan
 from types import MappingProxyType
 from typing import NamedTuple
 
+from shallowcode.notes.patient import Patient, given_patient
 from shallowcode.notes.setting import setting_of
+from shallowcode.problems.patient import patient_of
 from shallowcode.records import Evidence, Fact, Flag, Note, Span
 from shallowcode.text.document import Document
 
@@ -28,6 +30,12 @@ class Case(NamedTuple):
     setting: str
     procedures: bool
     questions: Mapping[int, list[Flag]] = MappingProxyType({})
+    patient: Patient = Patient()
+
+    @property
+    def age(self) -> float:
+        """In years, or NaN, as a feature takes it."""
+        return nan if self.patient.age is None else self.patient.age
 
     @property
     def text(self) -> str:
@@ -44,7 +52,8 @@ def case_of(note: Note, document: Document, facts: Sequence[Fact], setting: str 
     """
     kind, given = document.kind, setting or setting_of(note)
     setting = given or ("inpatient" if kind == "discharge" else "outpatient")
-    return Case(document, facts, kind, setting, setting == "inpatient" or (not given and kind == "operative"))
+    procedures = setting == "inpatient" or (not given and kind == "operative")
+    return Case(document, facts, kind, setting, procedures, patient=patient_of(document, given_patient(note)))
 
 
 class Fit(NamedTuple):

@@ -32,7 +32,7 @@ def guidelines(icd10cm):
 def marked_case():
     """A case with a fact for each "[words|code]". The document gives the facts their assertions."""
 
-    def case(marked, setting="outpatient", system="icd10cm"):
+    def case(marked, setting="outpatient", system="icd10cm", **columns):
         text = MARK.sub(r"\1", marked)
         document, facts = Document(text), []
         for match in MARK.finditer(marked):
@@ -44,6 +44,6 @@ def marked_case():
             what = {"code": match[2], "system": of, "name": match[1], "type": kind, "score": 0.9}
             where = {"spans": spans, "text": match[1], "sentence": sentence, "section": None}
             facts.append(Fact(**what, **where, status=status, subject=subject, historical=historical))
-        return case_of(Note("n", text), document, facts, setting)
+        return case_of(Note("n", text, meta=columns), document, facts, setting)
 
     return case

@@ -10,6 +10,7 @@ COLUMNS = {
     "aftercare": ([2], [0, 1]),
     "companions": ([0], [2]),
     "drugs": ([2], [1]),
+    "edits": ([0], [2]),
     "in_newborns": ([0], [1]),
     "in_pregnancy": ([0, 3], [1]),
     "organisms": ([], [0, 1, 2]),

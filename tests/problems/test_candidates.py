@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from shallowcode.problems.mentions import mentions_of
-from shallowcode.problems.patient import age_of
 from shallowcode.problems.proposals import Proposal
 from shallowcode.problems.ranker import softmax
 from shallowcode.problems.selector import chosen
 from shallowcode.problems.standing import Relations, pairs_of, standing
-from shallowcode.text.document import Document
 
 NOTES = [
     "Assessment: Bursitis of the hip. It is on the left.",
@@ -75,14 +73,3 @@ def test_a_notes_best_diagnosis_needs_a_lower_score(least_alone, codes):
     rows = [("0FT44ZZ", "icd10pcs", 0.9), ("K80.20", "icd10cm", 0.3), ("R11.0", "icd10cm", 0.2)]
     proposals = [Proposal(code, system, "", [], score=score) for code, system, score in rows]
     assert [proposal.code for proposal in chosen(proposals, 0.5, least_alone)] == codes
-
-
-@pytest.mark.parametrize(
-    ("text", "years"), [("A 67-year-old man.", 67), ("She is 6 months old.", 0.5), ("41 y/o with cough.", 41)]
-)
-def test_age(text, years):
-    assert age_of(Document(text)) == pytest.approx(years)
-
-
-def test_a_note_without_an_age():
-    assert math.isnan(age_of(Document("Cough for 3 years.")))

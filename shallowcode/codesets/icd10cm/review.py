@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from shallowcode.codesets.icd10cm.claim import Claim
+from shallowcode.codesets.icd10cm.ordering import may_lead
 from shallowcode.codesets.icd10cm.tables import questions
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.records import Flag
@@ -15,6 +16,14 @@ def add_remarks(claim: Claim) -> None:
     chosen = [proposal.code for proposal in claim.chosen()]
     for proposal in claim.proposals.values():
         proposal.flags += remarks(claim.codes, proposal.code, chosen)
+
+
+def flag_first(claim: Claim) -> None:
+    """Where no chosen code may stand first, one of them will all the same."""
+    if not any(may_lead(claim.codes, proposal.code) for proposal in claim.chosen()):
+        flag = Flag(kind="edit", message="This code may not stand first. What is the reason for the encounter?")
+        for proposal in claim.proposals.values():
+            proposal.flags += [] if may_lead(claim.codes, proposal.code) else [flag]
 
 
 def remarks(codes: Tabular, code: str, chosen: Sequence[str]) -> Iterator[Flag]:

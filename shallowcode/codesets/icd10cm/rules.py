@@ -1,6 +1,6 @@
 """The hard guidelines, in the order in which they change a note's scored codes."""
 
-from shallowcode.codesets.icd10cm import combining
+from shallowcode.codesets.icd10cm import combining, edits
 from shallowcode.codesets.icd10cm.chapters import (
     aftercare,
     drugs,
@@ -18,12 +18,14 @@ from shallowcode.codesets.icd10cm.chapters import (
 )
 from shallowcode.codesets.icd10cm.chapters.births import Birth
 from shallowcode.codesets.icd10cm.claim import Claim
+from shallowcode.codesets.icd10cm.review import flag_first
 from shallowcode.codesets.icd10cm.stated import OF_ANY_PATIENT, add_stated
 from shallowcode.codesets.icd10cm.typed import add_typed_codes
 
 
 def apply_rules(claim: Claim) -> None:
     # These decide what each condition is, before conditions are combined.
+    edits.fit_to_patient(claim)
     add_typed_codes(claim)
     neoplasms.keep_treated(claim)
     combining.add_partners(claim)
@@ -44,3 +46,5 @@ def apply_rules(claim: Claim) -> None:
         chapter.apply(claim)
     add_stated(claim, OF_ANY_PATIENT)
     obstetrics.apply(claim, birth)
+    edits.flag_misfits(claim)
+    flag_first(claim)

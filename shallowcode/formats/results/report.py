@@ -15,7 +15,7 @@ from shallowcode.records import Code, CodedNote, Explanation, Fact, Span
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _MOST_QUOTES = 3
 _FILE_WIDTH = 120
-_MARKS = {"question": "?", "excludes1": "!", "code_first": "!"}
+_MARKS = {"question": "?", "excludes1": "!", "code_first": "!", "edit": "!"}
 
 
 class Screen(NamedTuple):

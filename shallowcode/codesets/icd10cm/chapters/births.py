@@ -9,6 +9,7 @@ from shallowcode.problems.proposals import is_done
 
 DELIVERIES = ("10D0", "10E0")
 _OBSTETRIC = Patterns("O Z33 Z34 Z3A")
+_NEWBORN_YEARS = 28.5 / 365.25
 _WEEKS = range(4, 46)
 # The most tokens between a number of weeks and a word that makes them a pregnancy's.
 _TO_GESTATION = 4
@@ -27,14 +28,28 @@ class Birth:
         # A mother's record names a "liveborn infant" too, but only after her pregnancy or its delivery.
         babies += [words for words in self._wording.found("infant")[:1] if words.first < self._first("labor")]
         baby = min(babies, key=lambda words: words.first, default=None)
-        return baby if baby and baby.first < min(self._first("maternal"), self._first("older")) else None
+        is_first = baby and baby.first < min(self._first("maternal"), self._first("older"))
+        return baby if is_first and not self._claim.case.age >= 1 else None
+
+    @cached_property
+    def is_newborn(self) -> bool:
+        return bool(self.newborn) or self._claim.case.age <= _NEWBORN_YEARS
 
     @cached_property
     def is_maternal(self) -> bool:
         """Whether the patient is pregnant, or has just given birth. A child's birth history names a pregnancy too."""
-        if self.newborn or self._first("born") < self._first("maternal"):
+        patient = self._claim.case.patient
+        if patient.pregnant:
+            return True
+        if self.is_newborn or patient.sex == "male" or self._first("born") < self._first("maternal"):
             return False
-        return bool(self.weeks or self.delivery or self._wording.current("pregnant") or self._claim.chosen(_OBSTETRIC))
+        return self.is_pregnant or bool(self._claim.chosen(_OBSTETRIC))
+
+    @cached_property
+    def is_pregnant(self) -> bool:
+        """Whether she is or, until this encounter, was. A column overrules the note's words."""
+        given = self._claim.case.patient.pregnant
+        return bool(self.delivery or (self.weeks or self._wording.current("pregnant") if given is None else given))
 
     @cached_property
     def weeks(self) -> tuple[int, Mention] | None:

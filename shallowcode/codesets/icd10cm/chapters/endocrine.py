@@ -13,6 +13,7 @@ _WEIGHT = Patterns("E66 E40-E46 R63.6 R64 F50.0")
 _PREGNANCY, _BMI = Patterns("O Z33 Z34 Z3A"), Patterns("Z68")
 # From 40 on, each code starts at one of these.
 _HIGH_BMIS = (40, 45, 50, 60, 70)
+_ADULT_YEARS = 20
 _PLAUSIBLE_BMIS = range(10, 120)
 # The value follows "BMI" within this many tokens: "BMI today is about 31".
 _TO_VALUE = 6
@@ -25,7 +26,8 @@ def apply(claim: Claim) -> None:
         values = ((bmi, _value(claim, bmi)) for bmi in claim.wording.current("bmi"))
         bmi, value = next((pair for pair in values if pair[1]), (None, None))
         # Children have codes by percentile, and a pregnant patient has none.
-        if bmi and value and not claim.wording.found("child") and not claim.chosen(_PREGNANCY):
+        is_adult = not claim.case.age < _ADULT_YEARS and not claim.wording.found("percentile")
+        if bmi and value and is_adult and not claim.chosen(_PREGNANCY) and not claim.case.patient.pregnant:
             code, reason = _bmi_code(int(float(value.meaning))), Reason("The note gives the BMI", "I.C.21.c.3")
             claim.replace(claim.chosen(_BMI), code, reason)
             claim.add(code, reason, weight, [bmi._replace(end=value.end)])

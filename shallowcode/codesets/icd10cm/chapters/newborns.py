@@ -24,7 +24,7 @@ _EXTREMELY_PRETERM, _PRETERM_FROM, _TERM = 23, 28, 37
 
 
 def apply(claim: Claim, birth: Birth) -> None:
-    if not birth.newborn:
+    if not birth.is_newborn:
         return
     wording = claim.wording
     for condition in claim.chosen() if not wording.current("community acquired") else ():
@@ -32,12 +32,12 @@ def apply(claim: Claim, birth: Birth) -> None:
             claim.replace([condition], row[0], Reason("A newborn's condition takes a code of chapter 16", "I.C.16.a.5"))
     _count_weeks(claim, birth)
     _weigh(claim)
-    is_born_here = wording.found("born here") or (claim.case.setting == "inpatient" and wording.found("born"))
-    if is_born_here and not wording.found("not born here"):
+    born = wording.found("born here") or (wording.found("born") if claim.case.setting == "inpatient" else ())
+    if born and not wording.found("not born here"):
         twin, cesarean = bool(wording.found("twins")), any(words.holds for words in wording.found("cesarean"))
         code, reason = f"Z38.{3 * twin}{cesarean:d}", Reason("The record of a birth", "I.C.16.a.2")
         claim.replace(claim.chosen(_BIRTHS), code, reason)
-        claim.add(code, reason, [], [birth.newborn])
+        claim.add(code, reason, [], [birth.newborn or born[0]])
     deliveries = [proposal for proposal in claim.others if proposal.code.startswith(DELIVERIES)]
     claim.others = [proposal for proposal in claim.others if proposal not in deliveries]
     if cover := next((proposal for proposal in claim.chosen() if proposal.code not in _OF_THE_MOTHER), None):

@@ -29,7 +29,7 @@ def apply(claim: Claim, birth: Birth) -> None:
         claim.add("Z33.1", Reason("The note calls the pregnancy incidental", "I.C.15.a.1"), [], incidental[:1])
         return
     if not claim.chosen(_ABORTIVE):
-        if birth.weeks or birth.delivery or claim.wording.current("pregnant"):
+        if birth.is_pregnant:
             add_stated(claim, OF_A_DELIVERY if birth.delivery else ("pregnancy",))
             _give_priority(claim)
         _set_term(claim, birth)
