@@ -99,7 +99,10 @@ class Explanation:
 
 @dataclass(frozen=True, kw_only=True)
 class Fact:
-    """One mention of a concept. `text` is the slices of `spans` joined by one space."""
+    """One mention of a concept. `text` is the slices of `spans` joined by one space.
+
+    Where reasons were asked for, `not_coded` says why a present or possible fact led to no code.
+    """
 
     code: str
     system: str
@@ -114,6 +117,7 @@ class Fact:
     subject: str = "patient"
     historical: bool = False
     explanation: Explanation | None = None
+    not_coded: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +206,8 @@ class CodedNote:
         for fact in facts:
             if explanation := fact.pop("explanation"):
                 fact["explanation"] = asdict(explanation)
+            if fact["not_coded"] is None:
+                del fact["not_coded"]
         codes = [
             vars(code) | {name: [dict(vars(own)) for own in getattr(code, name)] for name in ("evidence", "flags")}
             for code in self.codes

@@ -31,11 +31,12 @@ def compare(
     report: str | Path | None = None,
     out: str | Path | None = None,
     setting: str | None = None,
+    kind: str | None = None,
     types: Collection[str] | None = None,
     **reading: Unpack[CorpusOptions],
 ) -> dict[str, Any]:
     """What `shallowcode compare --json` prints. `report` is an HTML file to write, and `out` a JSON one."""
-    checked(Options(setting=setting))
+    options = checked(Options(setting=setting, kind=kind))
     if isinstance(models, str | Path) or len(models) < 2:
         raise ShallowcodeError("name at least two models, each with --model")
     folders, scored, learned = list(map(locate, models)), parts_of(corpus), [] if train is None else parts_of(train)
@@ -55,7 +56,7 @@ def compare(
         runs = {}
         for name, model in zip(_names(models), models, strict=True):
             log.info("Coding %d notes with %s", len(notes), name)
-            runs[name] = run_apart(model, notes, setting)
+            runs[name] = run_apart(model, notes, options)
             report_retired(notes, runs[name].terminology)
         comparison = Comparison(runs, training)
         found = comparison.figures()

@@ -24,19 +24,20 @@ def evaluate(
     types: Collection[str] | None = None,
     stages: bool = False,
     setting: str | None = None,
+    kind: str | None = None,
     threshold: float | None = None,
     top: int | None = None,
     lexicon: str | Path | None = None,
     **reading: Unpack[CorpusOptions],
 ) -> dict[str, Any]:
     """The scores that `shallowcode evaluate --json` prints, which `docs/evaluation.md` defines."""
-    options = checked(Options(setting=setting, threshold=threshold, top=top))
+    options = checked(Options(setting=setting, kind=kind, threshold=threshold, top=top))
     notes = [note for note in gather(corpus, types, reading)[0] if note.facts is not None or note.codes is not None]
     opened = open_model(model, lexicon)
     if stages and opened.shallow is None:
         raise ShallowcodeError(f"--stages is for shallow models, and this is a {opened.kind} one")
     results = opened.coder(options).pipe(notes)
-    ranked = opened.coder(Options(setting=setting, threshold=0)).pipe(notes)
+    ranked = opened.coder(Options(setting=setting, kind=kind, threshold=0)).pipe(notes)
     pairs, terminology = list(map(Pair, notes, results, ranked)), opened.terminology
     spelling = Spelling(terminology)
     scores = summary(pairs, spelling, opened.seen, facts=opened.kind != "deep")

@@ -10,7 +10,7 @@ from shallowcode.coder.engine import ShallowEngine
 from shallowcode.coder.model import Model
 from shallowcode.deep.fusion import FUSION, load_second_scorer
 from shallowcode.errors import ShallowcodeError
-from shallowcode.records import SETTINGS, Label, ModelInfo
+from shallowcode.records import KINDS, SETTINGS, Label, ModelInfo
 from shallowcode.store.manifest import SHALLOW, info_of, kind_of
 from shallowcode.store.models import DEFAULT_MODEL, load_model, locate
 from shallowcode.terminology.concepts import PCS, Concept, Terminology
@@ -36,6 +36,7 @@ def load(
     name_or_dir: str | Path = DEFAULT_MODEL,
     *,
     setting: str | None = None,
+    kind: str | None = None,
     explain: bool = False,
     retriever: str = "arrays",
     threshold: float | None = None,
@@ -43,7 +44,8 @@ def load(
     lexicon: str | Path | None = None,
 ) -> Coder:
     """A coder for a built-in model or a model's folder. The options are those of `shallowcode code`."""
-    options = checked(Options(setting=setting, explain=explain, retriever=retriever, threshold=threshold, top=top))
+    options = Options(setting=setting, kind=kind, explain=explain, retriever=retriever, threshold=threshold, top=top)
+    checked(options)
     return open_model(name_or_dir, lexicon).coder(options)
 
 
@@ -95,6 +97,8 @@ _OTHER_KINDS = {"deep": _deep, "layered": _layered}
 def checked(options: Options) -> Options:
     if options.setting not in (None, *SETTINGS):
         raise ShallowcodeError(f"the setting is {' or '.join(SETTINGS)}, not {options.setting}")
+    if options.kind not in (None, *KINDS):
+        raise ShallowcodeError(f"the kind is one of {', '.join(KINDS)}, not {options.kind}")
     if options.retriever not in RETRIEVERS:
         raise ShallowcodeError(f"the retriever is {' or '.join(RETRIEVERS)}, not {options.retriever}")
     if options.threshold is not None and not 0 <= options.threshold <= 1:

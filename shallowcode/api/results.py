@@ -24,6 +24,7 @@ from shallowcode.notes.options import Reading
 
 class LoadOptions(TypedDict, total=False):
     setting: str | None
+    kind: str | None
     explain: bool
     retriever: str
     threshold: float | None

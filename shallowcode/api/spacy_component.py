@@ -10,7 +10,8 @@ from spacy.tokens import Doc, SpanGroup
 import shallowcode
 from shallowcode.records import CodedNote, Note
 
-_DEFAULTS = {"model": "icd10", "spans_key": "shallowcode"} | dict.fromkeys(("setting", "threshold", "top", "lexicon"))
+_DEFAULTS = {"model": "icd10", "spans_key": "shallowcode"}
+_OPTIONS = dict.fromkeys(("setting", "kind", "threshold", "top", "lexicon"))
 
 
 class Component:
@@ -40,19 +41,22 @@ class Component:
             for fact in coded.facts
         ]
         attrs = {"scores": [fact.score for fact in coded.facts], "facts": record["facts"], "codes": record["codes"]}
+        attrs |= {name: record[name] for name in ("kind", "setting") if name in record}
         doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
         return doc
 
 
-@Language.factory("shallowcode", default_config=_DEFAULTS, assigns=["doc.spans"])
+@Language.factory("shallowcode", default_config=_DEFAULTS | _OPTIONS, assigns=["doc.spans"])
 def make_component(
     nlp: Language,
     name: str,
     model: str,
     spans_key: str,
     setting: str | None,
+    kind: str | None,
     threshold: float | None,
     top: int | None,
     lexicon: str | None,
 ) -> Component:
-    return Component(spans_key, model, {"setting": setting, "threshold": threshold, "top": top, "lexicon": lexicon})
+    options = {"setting": setting, "kind": kind, "threshold": threshold, "top": top, "lexicon": lexicon}
+    return Component(spans_key, model, options)

@@ -33,11 +33,12 @@ def code_dataframe(
     text_column: str | None = None,
     keep: Collection[str] | None = None,
     setting: str | None = None,
+    kind: str | None = None,
     threshold: float | None = None,
     top: int | None = None,
     lexicon: str | Path | None = None,
 ) -> "DataFrame":
-    """A lazy Spark DataFrame with a row for each note: its `id`, `meta`, `model`, `facts`, `codes`, `error` and `text`.
+    """A lazy Spark DataFrame with a row for each note, and a column for each field of its record.
 
     The options are those of `shallowcode code`. The model and the lexicon need to be on the driver only.
     """
@@ -45,7 +46,7 @@ def code_dataframe(
         raise TypeError("code_dataframe takes a Spark DataFrame; give other notes to Coder.pipe or write_results")
     from shallowcode.jobs.spark import SCHEMA, note_rows
 
-    options = checked(Options(setting=setting, threshold=threshold, top=top))
+    options = checked(Options(setting=setting, kind=kind, threshold=threshold, top=top))
     reading = reading_with({"id_column": id_column, "text_column": text_column, "keep": keep})
     rows, line = note_rows(notes, reading), line_column(notes.columns, reading)
     opened = open_model(model, lexicon)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from shallowcode.api.loading import open_model
@@ -23,10 +24,10 @@ log = logging.getLogger(__name__)
 _WARM_UP = "She has a cough and pain in the left knee."
 
 
-def run_apart(model: str | Path, notes: Sequence[Note], setting: str | None) -> Run:
+def run_apart(model: str | Path, notes: Sequence[Note], options: Options) -> Run:
     """The two processes trade pickles of their own making, through a private folder."""
     with scratch_folder() as scratch:
-        (file := scratch / "trial").write_bytes(pickle.dumps((model, notes, setting)))
+        (file := scratch / "trial").write_bytes(pickle.dumps((model, notes, options)))
         command = [sys.executable, "-P", "-m", __name__, str(file)]
         if status := subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode:
             raise ShallowcodeError(f"{model}: its process ended with status {status}, perhaps for lack of memory")
@@ -38,10 +39,10 @@ def run_apart(model: str | Path, notes: Sequence[Note], setting: str | None) -> 
     return result
 
 
-def _run(model: str | Path, notes: Sequence[Note], setting: str | None) -> Run:
+def _run(model: str | Path, notes: Sequence[Note], options: Options) -> Run:
     start = time.perf_counter()
     opened = open_model(model)
-    coder = opened.coder(Options(setting=setting))
+    coder = opened.coder(options)
     coder.code(_WARM_UP)
     loaded, cpu = time.perf_counter(), time.process_time()
     results, words = list(coder.pipe(notes)), sum(len(note.text.split()) for note in notes)
@@ -51,7 +52,7 @@ def _run(model: str | Path, notes: Sequence[Note], setting: str | None) -> Run:
         "words_per_cpu_second": round(words / max(1e-6, time.process_time() - cpu), 1),
         "peak_mb": _peak_megabytes(),
     }
-    ranked = opened.coder(Options(setting=setting, threshold=0)).pipe(notes)
+    ranked = opened.coder(replace(options, threshold=0)).pipe(notes)
     return Run(opened.info, opened.kind, list(map(Pair, notes, results, ranked)), opened.terminology, opened.seen, cost)
 
 

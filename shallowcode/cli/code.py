@@ -27,9 +27,7 @@ def add_to(add_parser: AddParser) -> None:
     parser.add_argument("--rows", choices=ROWS, type=str.lower, help="of CSV, TSV, Excel and Parquet (default: codes)")
     parser.add_argument("--vocabulary", metavar="DIR", help="an Athena download, for OMOP's concept ids")
     parser.add_argument("--first-id", type=int, metavar="N", help="OMOP's first note_nlp_id (default: 1)")
-    parser.add_argument(
-        "--explain", action="store_true", help="show each fact's description, features, rivals and cues"
-    )
+    parser.add_argument("--explain", action="store_true", help="show why each fact was found, and why it was not coded")
     parser.add_argument(
         "--retriever", choices=("arrays", "lucene"), default="arrays", help="lucene is slower, with equal results"
     )

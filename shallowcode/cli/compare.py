@@ -5,7 +5,14 @@ import sys
 from argparse import Namespace
 
 import shallowcode
-from shallowcode.cli.options import CORPUS_HELP, AddParser, add_reading_options, add_setting, add_types, reading_options
+from shallowcode.cli.options import (
+    CORPUS_HELP,
+    AddParser,
+    add_reading_options,
+    add_setting_and_kind,
+    add_types,
+    reading_options,
+)
 from shallowcode.evaluation.comparison_tables import comparison_tables
 from shallowcode.formats.results.report import console_on, harmless, plain, table_of
 
@@ -23,14 +30,14 @@ def add_to(add_parser: AddParser) -> None:
     parser.add_argument("--report", metavar="FILE.html", help="write plots, and the notes where the models disagree")
     parser.add_argument("--out", metavar="FILE.json", help="write the figures")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
-    add_setting(parser)
+    add_setting_and_kind(parser)
     add_types(parser)
     add_reading_options(parser, corpus=True)
     parser.set_defaults(run=run)
 
 
 def run(options: Namespace) -> int:
-    given = {name: getattr(options, name) for name in ("train", "report", "out", "setting", "types")}
+    given = {name: getattr(options, name) for name in ("train", "report", "out", "setting", "kind", "types")}
     found = shallowcode.compare(options.corpora, options.model, **given, **reading_options(options))
     if options.json:
         print(json.dumps(found, indent=2))

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any
 
-from shallowcode.records import SETTINGS
+from shallowcode.records import KINDS, SETTINGS
 
 AddParser = Callable[..., ArgumentParser]
 
@@ -17,20 +17,26 @@ def add_coding_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", default="icd10", metavar="NAME|DIR", help="built-in model or folder (default: icd10)"
     )
-    add_setting(parser)
+    add_setting_and_kind(parser)
     parser.add_argument("--threshold", type=float, metavar="0..1", help="least score to report (default: the model's)")
     parser.add_argument("--top", type=int, metavar="N", help="at most this many codes a note")
     parser.add_argument("--lexicon", metavar="FILE", help="your own table of code and name, added without retraining")
 
 
-def add_setting(parser: ArgumentParser) -> None:
+def add_setting_and_kind(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--setting", choices=SETTINGS, type=str.lower, help="whose guidelines apply (default: outpatient)"
+        "--setting",
+        choices=SETTINGS,
+        type=str.lower,
+        help="whose guidelines apply (default: the note's column, else inpatient for a discharge summary)",
+    )
+    parser.add_argument(
+        "--kind", choices=KINDS, type=str.lower, help="of every note (default: its column, else read from its text)"
     )
 
 
 def coding_options(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("setting", "threshold", "top", "lexicon")}
+    return {name: getattr(options, name) for name in ("setting", "kind", "threshold", "top", "lexicon")}
 
 
 def add_types(parser: ArgumentParser, default: str = "all but Chemical") -> None:

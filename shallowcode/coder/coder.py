@@ -18,20 +18,28 @@ _BATCH_NOTES = 500
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """From the score `offered`, facts and codes below their thresholds are given too. Such codes have no `sequence`."""
+
     setting: str | None = None
+    kind: str | None = None
     explain: bool = False
     retriever: str = "arrays"
     threshold: float | None = None
     top: int | None = None
+    offered: float | None = None
 
 
 class Found(NamedTuple):
-    """A model that does not tell kinds of note apart gives neither `kind` nor `setting`."""
+    """A model that does not tell kinds of note apart gives neither `kind` nor `setting`.
+
+    `with_reasons` gives the facts with their `not_coded`, which takes time.
+    """
 
     facts: tuple[Fact, ...]
     codes: tuple[Code, ...]
     kind: str | None = None
     setting: str | None = None
+    with_reasons: Callable[[], tuple[Fact, ...]] | None = None
 
 
 # What every kind of model provides: the facts and codes of each note in a batch.
@@ -41,9 +49,13 @@ Engine = Callable[[Sequence[Note]], Iterator[Found]]
 class Coder:
     """Codes notes with one model. `shallowcode.load` makes one."""
 
-    def __init__(self, engine: Engine, info: ModelInfo, options: Options) -> None:
+    def __init__(self, engine: Engine, info: ModelInfo, options: Options, *, reasons: bool = False) -> None:
         self.info = info
-        self._engine, self._options = engine, options
+        self._engine, self._options, self._reasons = engine, options, reasons or options.explain
+
+    def with_reasons(self) -> "Coder":
+        """The same coder, which also says why a fact was not coded."""
+        return Coder(self._engine, self.info, self._options, reasons=True)
 
     def code(self, text: Given) -> CodedNote:
         """Code one note."""
@@ -67,8 +79,17 @@ class Coder:
             if error is not None:
                 yield CodedNote(id=note.id, meta=note.meta, model=self.info, error=error)
                 continue
-            text = note.text if note.assembled else None
-            yield CodedNote(id=note.id, meta=note.meta, model=self.info, text=text, **next(results)._asdict())
+            found = next(results)
+            yield CodedNote(
+                id=note.id,
+                meta=note.meta,
+                model=self.info,
+                facts=found.with_reasons() if self._reasons and found.with_reasons else found.facts,
+                codes=found.codes,
+                text=note.text if note.assembled else None,
+                kind=found.kind,
+                setting=found.setting,
+            )
 
 
 def batches(notes: Iterable[Note | None]) -> Iterator[list[Note]]:

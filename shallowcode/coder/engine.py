@@ -10,6 +10,7 @@ from typing import Protocol
 from shallowcode.coder.coder import Found, Options
 from shallowcode.coder.evidence import with_facts
 from shallowcode.coder.model import Model
+from shallowcode.coder.reasons import Reasons
 from shallowcode.codesets.choice import selection_for
 from shallowcode.facts.finder import FactFinder
 from shallowcode.facts.retrieval.windows import LuceneRetriever
@@ -44,7 +45,9 @@ class ShallowEngine:
         documents = [self._finder.encoder.read(note.text) for note in notes]
         by_note = self._finder.find(documents, explain=self._options.explain)
         cases = [
-            self._selection.code_set.completed(case_of(note, document, facts, self._options.setting))
+            self._selection.code_set.completed(
+                case_of(note, document, facts, self._options.setting, self._options.kind)
+            )
             for note, document, facts in zip(notes, documents, by_note, strict=True)
         ]
         proposals = self._selection.select(cases) if cases else []
@@ -52,12 +55,15 @@ class ShallowEngine:
             proposals = self._second(notes, cases, proposals)
         return list(map(self._shown, cases, proposals))
 
+    @property
+    def _least(self) -> float:
+        threshold = self._options.threshold
+        return (self._second or self._model.selector).threshold if threshold is None else threshold
+
     def _chosen(self, proposals: Sequence[Proposal]) -> list[Proposal]:
-        selector, threshold = self._model.selector, self._options.threshold
-        if threshold is None and self._second is None:
-            return chosen(proposals, selector.threshold, selector.least_alone)[: self._options.top]
-        least = (self._second or selector).threshold if threshold is None else threshold
-        return [proposal for proposal in proposals if proposal.score >= least][: self._options.top]
+        if self._options.threshold is None and self._second is None:
+            return chosen(proposals, self._least, self._model.selector.least_alone)[: self._options.top]
+        return [proposal for proposal in proposals if proposal.score >= self._least][: self._options.top]
 
     def _sequence(self, case: Case, given: Sequence[Proposal]) -> dict[int, int]:
         """By a proposal's `id`. Diagnoses and procedures are numbered apart.
@@ -70,12 +76,17 @@ class ShallowEngine:
 
     def _shown(self, case: Case, proposals: Sequence[Proposal]) -> Found:
         """The facts and codes that reach their thresholds. A code brings its best fact along, however weak."""
-        given, threshold = self._chosen(proposals), self._options.threshold
+        given, threshold, offered = self._chosen(proposals), self._options.threshold, self._options.offered
+        least_fact = self._model.classifiers.threshold if threshold is None else threshold
+        listed = given
+        if offered is not None:
+            least_fact, taken = min(least_fact, offered), set(map(id, given))
+            listed = [*given, *(weak for weak in proposals if id(weak) not in taken and weak.score >= offered)]
         if self._second is None:  # What a second scorer attended to stays without a fact.
-            case, given = with_facts(case, given)
-        facts, least_fact = case.facts, self._model.classifiers.threshold if threshold is None else threshold
+            case, listed = with_facts(case, listed)
+        facts, given = case.facts, listed[: len(given)]
         shown = {at for at, fact in enumerate(facts) if fact.score >= least_fact}
-        shown.update(max(proposal.facts, key=lambda at: facts[at].score) for proposal in given if proposal.facts)
+        shown.update(max(proposal.facts, key=lambda at: facts[at].score) for proposal in listed if proposal.facts)
         place = {at: number for number, at in enumerate(sorted(shown, key=lambda at: (facts[at].spans, at)))}
         sequence = self._sequence(case, given)
         codes = (
@@ -84,13 +95,18 @@ class ShallowEngine:
                 system=proposal.system,
                 name=proposal.name,
                 score=proposal.score,
-                sequence=sequence[id(proposal)],
+                sequence=sequence.get(id(proposal)),
                 evidence=tuple(_evidence(facts, proposal, place)),
                 flags=tuple(proposal.flags),
             )
-            for proposal in given
+            for proposal in listed
         )
-        return Found(tuple(facts[at] for at in place), tuple(codes), case.kind, case.setting)
+
+        def with_reasons() -> tuple[Fact, ...]:
+            why_not = Reasons(self._selection, case, proposals, given, self._least)
+            return tuple(replace(facts[at], not_coded=why_not(at)) for at in place)
+
+        return Found(tuple(facts[at] for at in place), tuple(codes), case.kind, case.setting, with_reasons)
 
 
 def _evidence(facts: Sequence[Fact], proposal: Proposal, place: dict[int, int]) -> Iterator[Evidence]:

@@ -35,6 +35,7 @@ class Done(NamedTuple):
 
 
 def code_batch(coder: Coder, batch: Batch, layout: Layout) -> Done:
+    coder = coder.with_reasons() if layout.form == "html" else coder
     results = [
         Result(note if coded.text is None else replace(note, text=coded.text, title_end=None), coded)
         for note, coded in zip(batch.notes, code_each(coder, batch.notes), strict=True)

@@ -43,6 +43,7 @@ _CODE = {
     "score": pyarrow.float64(),
     "evidence": pyarrow.list_(pyarrow.struct({"fact": pyarrow.int32(), **_WORDS})),
     "flags": pyarrow.list_(pyarrow.struct(_FLAG)),
+    "sequence": pyarrow.int32(),
 }
 # The record of `CodedNote.to_dict`.
 _RECORD = pyarrow.schema(
@@ -54,6 +55,8 @@ _RECORD = pyarrow.schema(
         "codes": pyarrow.list_(pyarrow.struct(_CODE)),
         "error": _TEXT,
         "text": _TEXT,
+        "kind": _TEXT,
+        "setting": _TEXT,
     }
 )
 SCHEMA = from_arrow_schema(_RECORD)

@@ -9,6 +9,7 @@ from math import nan
 from types import MappingProxyType
 from typing import NamedTuple
 
+from shallowcode.notes.kind import given_kind
 from shallowcode.notes.patient import Patient, given_patient
 from shallowcode.notes.setting import setting_of
 from shallowcode.problems.patient import patient_of
@@ -45,12 +46,14 @@ class Case(NamedTuple):
         return self.document.section_at(self.document.tokens_in(fact.spans[-1])[-1]).kind
 
 
-def case_of(note: Note, document: Document, facts: Sequence[Fact], setting: str | None = None) -> Case:
+def case_of(
+    note: Note, document: Document, facts: Sequence[Fact], setting: str | None = None, kind: str | None = None
+) -> Case:
     """What is given overrules what is read. Without any setting, a discharge summary is an inpatient's.
 
     An operative report's diagnoses then follow the rules for outpatients, but its procedures are coded too.
     """
-    kind, given = document.kind, setting or setting_of(note)
+    kind, given = kind or given_kind(note) or document.kind, setting or setting_of(note)
     setting = given or ("inpatient" if kind == "discharge" else "outpatient")
     procedures = setting == "inpatient" or (not given and kind == "operative")
     return Case(document, facts, kind, setting, procedures, patient=patient_of(document, given_patient(note)))

@@ -13,7 +13,7 @@ class Entry(BaseModel):
     """`evidence` holds each mention's fragments. It is a label only if a reviewer `marked` it.
 
     An entry that is not `on` is offered, and counts only once it is switched on. For a note's code,
-    `sources` are the codes of the facts behind it, one for each mention.
+    `sources` are the codes of the facts behind it, one for each mention, and `sequence` is the model's.
     """
 
     model_config = ConfigDict(str_max_length=10_000)  # A limit also refuses lone surrogates.
@@ -30,6 +30,7 @@ class Entry(BaseModel):
     on: bool = True
     flags: list[str] = []
     sources: list[str] = []
+    sequence: int | None = None
 
     @property
     def claim(self) -> tuple[str, str, str, str, bool]:

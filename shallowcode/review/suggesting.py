@@ -13,6 +13,7 @@ from shallowcode.coder.coder import Coder, Options, refusal
 from shallowcode.coder.engine import ShallowEngine
 from shallowcode.coder.model import Model
 from shallowcode.files.tables.writing import encodable
+from shallowcode.formats.results.wording import in_claim_order
 from shallowcode.learn.arrays import stable_hash
 from shallowcode.notes.markup.plain import plain_note
 from shallowcode.records import CodedNote, Fact, ModelInfo, Note, Span
@@ -37,12 +38,12 @@ class Added(NamedTuple):
 
 
 class Suggester:
-    """Codes notes without a threshold, so that what nearly made it can be offered too."""
+    """Codes notes as `code` does, and offers what nearly made it too."""
 
     def __init__(self, model: Model, info: ModelInfo) -> None:
         self.model = model
         self.version = info.version
-        self.coder = Coder(ShallowEngine(model, Options(threshold=0)), info, Options())
+        self.coder = Coder(ShallowEngine(model, Options(offered=_LEAST_OFFERED)), info, Options())
 
     def for_sentences(self, coded: CodedNote, sentences: Sequence[Span]) -> list[list[Entry]]:
         """A fact belongs to the sentence in which it ends. Facts that say the same share an entry."""
@@ -67,20 +68,21 @@ class Suggester:
 
     def for_note(self, coded: CodedNote) -> list[Entry]:
         entries = []
-        for code in coded.codes:
-            facts = [coded.facts[own.fact] for own in code.evidence if own.fact is not None]
+        for code in in_claim_order(coded):
+            facts = [coded.facts[at] for at in dict.fromkeys(own.fact for own in code.evidence) if at is not None]
             facts = [fact for fact in facts if self.holds(fact)] or sorted(facts, key=lambda fact: -fact.score)[:1]
             entry = Entry(
                 code=code.code,
                 system=code.system,
                 name=code.name,
                 score=code.score,
-                on=code.score >= self.model.selector.threshold,
+                on=code.sequence is not None,
+                sequence=code.sequence,
                 evidence=[list(fact.spans) for fact in facts],
                 sources=[fact.code for fact in facts],
                 flags=[flag.message + (f" ({flag.guideline})" if flag.guideline else "") for flag in code.flags],
             )
-            entries += [entry] if entry.on or code.score >= _LEAST_OFFERED else []
+            entries.append(entry)
         return entries
 
 

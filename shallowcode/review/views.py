@@ -4,9 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from shallowcode.coder.coder import refusal
+from shallowcode.formats.results.wording import read_as
+from shallowcode.problems.proposals import case_of
+from shallowcode.records import Note
 from shallowcode.review.decisions import Opinion, Row, decisions_on, item_row, opinions, verdict, version
 from shallowcode.review.entries import Entry, claims, parsed
 from shallowcode.review.project import Database
+from shallowcode.text.document import Document
 
 # How much of a long note is sent on either side of a sentence.
 _CONTEXT_CHARACTERS = 6000
@@ -50,6 +55,7 @@ def view(db: Database, item: int, reviewer: str, *, settling: bool = False) -> d
             "item": whole["id"],
             "name": note["name"],
             "meta": json.loads(note["meta"]),
+            "read_as": _read_as(note) if row["kind"] == "note" else "",
             "length": whole["end"],
             "sentences": len(sentences),
         },
@@ -66,6 +72,15 @@ def view(db: Database, item: int, reviewer: str, *, settling: bool = False) -> d
         "identical": db.execute(twins, (row["wording"], item)).fetchone()[0],
         "history": [dict(own) for own in db.execute(f"{history} ORDER BY id", (item,))],
     }
+
+
+def _read_as(row: Row) -> str:
+    """The note's kind and setting. They are not stored, so a project of any release has them."""
+    note = Note(row["name"], row["text"], meta=json.loads(row["meta"]))
+    if refusal(note):
+        return ""
+    case = case_of(note, Document(note.text), ())
+    return read_as(case.kind, case.setting)
 
 
 def _standing(given: Sequence[Opinion], reviewer: str) -> Opinion | None:

@@ -42,8 +42,10 @@ def test_a_record_has_the_documented_shape(jsonl, write_jsonl):
         "id": "n1",
         "meta": {"mrn": "A"},
         "model": {"name": "toy", "version": empty["model"]["version"], "terminologies": {"toy": "unknown"}},
+        "kind": "other",
+        "setting": "outpatient",
         "facts": [concept | words | place | {"status": "present", "subject": "patient", "historical": False}],
-        "codes": [concept | {"evidence": [{"fact": 0} | words], "flags": []}],
+        "codes": [concept | {"evidence": [{"fact": 0} | words], "flags": [], "sequence": 1}],
     }
     assert (empty["facts"], empty["codes"], result.status) == ([], [], 0)
     assert result.err == "Notes without any text: 1. The first is n2.\n"
@@ -62,9 +64,12 @@ def test_every_kind_of_input_is_coded_in_order(jsonl, write_jsonl):
 def test_the_table_gives_codes_with_evidence_and_then_facts(code):
     status, _, _ = result = code("--text", "Pain in the left knee. No gout.", "-", stdin="He lives alone.")
     codes, facts = result.lines[: (at := result.lines.index("Facts"))], result.lines[at:]
-    assert any(line.startswith("P1 knee pain") and line.endswith("Pain in the … knee") for line in codes)
+    assert any(line.startswith("1 P1 knee pain") and line.endswith("Pain in the … knee") for line in codes)
     assert any(line.startswith("G1 gout") and line.endswith("gout absent") for line in facts)
-    assert (status, facts[-2:]) == (0, ["Note stdin", "Nothing found."])
+    assert (status, facts[-2:]) == (
+        0,
+        ["Note stdin (outpatient rules)", "No codes, as no condition or procedure was found."],
+    )
 
 
 def test_output_is_the_same_on_every_run_and_for_a_note_alone(jsonl, corpus):

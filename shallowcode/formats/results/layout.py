@@ -57,13 +57,13 @@ def piece_of(result: Result, number: int, layout: Layout) -> Any:
 
         return omop_rows(result)
     if layout.form == "fhir":
-        from shallowcode.formats.results.fhir import fhir_entries
+        from shallowcode.formats.results.fhir.bundle import fhir_entries
 
-        return fhir_entries(coded, number)
+        return fhir_entries(result, number)
     if layout.form == "html":
         from shallowcode.formats.results.page import article_of
 
         return article_of(result, number)
     from shallowcode.formats.results.rows import rows_of
 
-    return rows_of(coded, layout.rows)
+    return rows_of(result, layout.rows)

@@ -3,15 +3,17 @@
 import datetime
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.tables.writing import Int32, write_table
+from shallowcode.formats.results.procedures import is_unfinished
 from shallowcode.formats.results.result import Result
-from shallowcode.records import Fact
+from shallowcode.records import Code, CodedNote, Fact
 from shallowcode.terminology.releases import athena
 from shallowcode.terminology.releases.download import download_at
 
@@ -65,10 +67,14 @@ def read_vocabulary(folder: Path) -> Concepts:
 def omop_rows(result: Result) -> NoteRows:
     note, coded = result
     shown_id = None if _INTEGER.fullmatch(note.id) else note.id
+    codes: defaultdict[int | None, list[Code]] = defaultdict(list)
+    for code in coded.codes:
+        for place in {evidence.fact for evidence in code.evidence}:
+            codes[place].append(code)
     return note.id, [
         {
             "system": fact.system,
-            "code": fact.code,
+            "code": "" if is_unfinished(fact) else fact.code,
             "section_concept_id": 0,
             "snippet": _snippet(fact, note.text),
             "offset": str(fact.spans[0][0]),
@@ -76,9 +82,9 @@ def omop_rows(result: Result) -> NoteRows:
             "nlp_system": f"shallowcode {coded.model.name} {coded.model.version}"[:_TEXT],
             "term_exists": "Y" if (fact.status, fact.subject) == ("present", "patient") else "N",
             "term_temporal": "past" if fact.historical else "present",
-            "term_modifiers": _modifiers(fact, shown_id),
+            "term_modifiers": _modifiers(fact, codes[at], coded, shown_id),
         }
-        for fact in coded.facts
+        for at, fact in enumerate(coded.facts)
     ]
 
 
@@ -120,12 +126,18 @@ def _snippet(fact: Fact, text: str) -> str:
     return " ".join(text[start : min(fact.sentence[1], start + _TEXT)].split())
 
 
-def _modifiers(fact: Fact, note_id: str | None) -> str:
-    """No column holds a code or an end offset."""
+def _modifiers(fact: Fact, codes: Sequence[Code], note: CodedNote, note_id: str | None) -> str:
+    """No column holds a code or an end offset. `codes` are those that the fact is evidence for."""
+    whole = [code for code in codes if not is_unfinished(code)]
+    questions = dict.fromkeys(flag.message for code in codes for flag in code.flags if flag.kind == "question")
     pairs = {
-        **{"code": fact.code, "system": fact.system, "status": fact.status, "subject": fact.subject},
+        "prefix" if is_unfinished(fact) else "code": fact.code,
+        **{"system": fact.system, "status": fact.status, "subject": fact.subject},
         "score": f"{fact.score:.2f}",
         "spans": ",".join(f"{start}-{end}" for start, end in fact.spans),
-        "note": note_id,
+        **{"note": note_id, "kind": note.kind, "setting": note.setting},
+        "coded_as": ",".join(code.code for code in whole),
+        "sequence": ",".join(str(code.sequence) for code in whole if code.sequence),
+        "question": " ".join(questions).replace(";", ","),
     }
-    return ";".join(f"{key}={value}" for key, value in pairs.items() if value is not None)[:_MODIFIERS]
+    return ";".join(f"{key}={value}" for key, value in pairs.items() if value)[:_MODIFIERS]

@@ -5,8 +5,8 @@ from typing import TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from shallowcode.formats.results import wording
 from shallowcode.formats.results.lanes import segments
-from shallowcode.formats.results.report import status_of
 from shallowcode.formats.results.result import Result
 
 _TEMPLATES = Environment(
@@ -22,7 +22,7 @@ _TEMPLATES = Environment(
 def article_of(result: Result, number: int) -> tuple[str, int]:
     """The markup of the note at that position, and how many facts it shows."""
     template = _TEMPLATES.get_template("article.html")
-    markup = template.render(result._asdict(), number=number + 1, segments=segments, status_of=status_of)
+    markup = template.render(result._asdict(), number=number + 1, segments=segments, wording=wording)
     return markup, len(result.coded.facts)
 
 

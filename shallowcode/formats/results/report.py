@@ -10,7 +10,8 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from shallowcode.records import Code, CodedNote, Explanation, Fact, Span
+from shallowcode.formats.results.wording import in_claim_order, read_as, status_of, why_no_codes
+from shallowcode.records import Code, CodedNote, Explanation, Span
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _MOST_QUOTES = 3
@@ -67,33 +68,40 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def table_of(*headers: str) -> Table:
-    columns = (Column(header, overflow="fold", no_wrap=header in ("Code", "Score")) for header in headers)
+    columns = (Column(header, overflow="fold", no_wrap=header in ("#", "Code", "Score")) for header in headers)
     return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
 
 
 def report(note: CodedNote, text: str) -> Iterator[RenderableType]:
     """The codes with their evidence and flags, then the facts. `text` is the note's."""
-    yield plain(f"Note {note.id}", "bold")
-    if note.error is not None or not (note.facts or note.codes):
-        yield plain(f"Not coded: {note.error}" if note.error else "Nothing found.")
+    reading = read_as(note.kind, note.setting)
+    yield Text.assemble(plain(f"Note {note.id}", "bold"), f" ({reading})" if reading else "")
+    if note.error is not None:
+        yield plain(f"Not coded: {note.error}")
         return
-    codes = table_of("Code", "Name", "Score", "Evidence")
-    for code in note.codes:
-        codes.add_row(plain(code.code, "bold"), _with_flags(code), f"{code.score:.2f}", _evidence(code, text))
-    yield codes if note.codes else Text("No codes.")
+    yield plain(reason) if (reason := why_no_codes(note, text)) else _codes(note, text)
     if not note.facts:  # A deep model gives codes without any.
         return
     yield Text("\nFacts", style="bold")
     facts = table_of("Code", "Name", "Score", "Words", "Status")
     for fact in note.facts:
-        facts.add_row(
-            plain(fact.code), plain(fact.name), f"{fact.score:.2f}", _quote(fact.spans, text), status_of(fact)
-        )
+        reason = [plain(f"Not coded. {fact.not_coded}", "dim")] if fact.not_coded else []
+        name = Text("\n").join([plain(fact.name), *reason])
+        facts.add_row(plain(fact.code), name, f"{fact.score:.2f}", _quote(fact.spans, text), status_of(fact))
     yield facts
     for fact in note.facts:
         if fact.explanation:
             yield Text("\n") + plain(fact.code, "bold") + Text(" ") + _quote(fact.spans, text)
             yield from (Text("  ") + plain(line) for line in _reasons(fact.explanation))
+
+
+def _codes(note: CodedNote, text: str) -> Table:
+    is_ordered = all(code.sequence for code in note.codes)
+    table = table_of(*["#"] * is_ordered, "Code", "Name", "Score", "Evidence")
+    for code in in_claim_order(note):
+        cells = plain(code.code, "bold"), _with_flags(code), f"{code.score:.2f}", _evidence(code, text)
+        table.add_row(*[str(code.sequence)] * is_ordered, *cells)
+    return table
 
 
 def _quote(spans: tuple[Span, ...], text: str) -> Text:
@@ -112,15 +120,6 @@ def _with_flags(code: Code) -> Text:
         source = f" ({flag.guideline})" if flag.guideline else ""
         lines.append(plain(f"{_MARKS.get(flag.kind, '·')} {flag.message}{source}", "dim"))
     return Text("\n").join(lines)
-
-
-def status_of(fact: Fact) -> str:
-    marks = [
-        fact.status != "present" and fact.status,
-        fact.subject != "patient" and fact.subject,
-        fact.historical and "past",
-    ]
-    return ", ".join(mark for mark in marks if mark) or "present"
 
 
 def _reasons(explanation: Explanation) -> Iterator[str]:

@@ -8,15 +8,18 @@ from typing import Any, TextIO
 from shallowcode.files.tables.grid import folded
 from shallowcode.files.tables.writing import write_table
 from shallowcode.formats.corpora.label_rows import place_cells
+from shallowcode.formats.results.result import Result
+from shallowcode.formats.results.wording import why_no_codes
 from shallowcode.records import CodedNote
 
 _CONCEPT: dict[str, type] = {"id": str, "code": str, "system": str, "name": str, "score": float}
 _COLUMNS: dict[str, dict[str, type]] = {
-    "codes": _CONCEPT | {"evidence": str, "evidence_spans": str, "flags": str},
+    "codes": _CONCEPT | {"evidence": str, "evidence_spans": str, "flags": str, "sequence": int},
     "facts": _CONCEPT
     | {"type": str, "words": str, "start": int, "end": int, "spans": str, "sentence": str, "section": str}
-    | {"status": str, "subject": str, "historical": bool},
+    | {"status": str, "subject": str, "historical": bool, "not_coded": str},
 }
+_OF_NOTE: dict[str, type] = {"kind": str, "setting": str, "error": str}
 # The first notes decide the columns, so that the rest can stream.
 _NOTES_FOR_COLUMNS = 200
 
@@ -25,10 +28,11 @@ _NOTES_FOR_COLUMNS = 200
 NoteRows = tuple[str, list[dict[str, Any]]]
 
 
-def rows_of(note: CodedNote, level: str) -> NoteRows:
+def rows_of(result: Result, level: str) -> NoteRows:
     """A note with nothing to show, or that failed, has one row."""
-    found = list(_codes(note) if level == "codes" else _facts(note)) or [{}]
-    shared = {"id": note.id, "error": note.error}
+    note, nothing = result.coded, {"flags": why_no_codes(result.coded, result.note.text)}
+    found = list(_codes(note) if level == "codes" else _facts(note)) or [nothing]
+    shared = {name: getattr(note, name) for name in ("id", *_OF_NOTE)}
     rows = [shared | {name: row[name] for name in _COLUMNS[level] if name in row} for row in found]
     return json.dumps(dict(note.meta), default=str), rows
 
@@ -37,7 +41,7 @@ def write_rows(notes: Iterable[NoteRows], file: TextIO, kind: str, level: str) -
     """`meta` holds what has no column, as JSON."""
     notes = iter(notes)
     first = list(islice(notes, _NOTES_FOR_COLUMNS))
-    own = _COLUMNS[level] | {"error": str}
+    own = _COLUMNS[level] | _OF_NOTE
     taken = {*map(folded, own), "meta"}
     carried: dict[str, str] = {}
     for key in dict.fromkeys(key for meta, _ in first for key in json.loads(meta)):

@@ -46,7 +46,7 @@ def write_pieces(batches: Batches, out: Path | None, layout: Layout, *, omop: Om
             concepts = read_vocabulary(omop.vocabulary) if omop.vocabulary else {}
             write_omop(pieces, file, (out and format_of(out, TABLE_ENDINGS)) or "csv", concepts, day, omop.first_id)
         elif layout.form == "fhir":
-            from shallowcode.formats.results.fhir import write_fhir
+            from shallowcode.formats.results.fhir.bundle import write_fhir
 
             write_fhir(pieces, file)
         elif layout.form == "html":

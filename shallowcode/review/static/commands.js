@@ -70,7 +70,7 @@ function itemCommands() {
     command("footer", ["s"], "Swap", swap),
     command("footer", ["a", "/"], "Add", add),
     sentence && command("footer", ["t"], "Status", () => draft.cycleStatus()),
-    sentence && command("footer", ["f"], "Family", () => draft.toggleFamily()),
+    sentence && command("footer", ["f"], "Whose", () => draft.cycleSubject()),
     sentence && command("footer", ["h"], "Past", () => draft.togglePast()),
     sentence && command("footer", ["m"], "Mark words", () => (session.marking = entry ? new Marking(draft) : null)),
     command("footer", ["i"], "Code’s notes", () => entry && showNotes(entry)),

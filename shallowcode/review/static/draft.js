@@ -3,6 +3,7 @@
 import { Words } from "./words.js";
 
 const STATUSES = ["present", "absent", "possible", "hypothetical", "planned"];
+const SUBJECTS = ["patient", "family", "other"];
 const FRESH = {
   score: null,
   status: "present",
@@ -58,8 +59,8 @@ export class Draft {
     this.#change(({ status }) => ({ status: STATUSES[(STATUSES.indexOf(status) + 1) % STATUSES.length] }));
   }
 
-  toggleFamily() {
-    this.#change(({ subject }) => ({ subject: subject === "family" ? "patient" : "family" }));
+  cycleSubject() {
+    this.#change(({ subject }) => ({ subject: SUBJECTS[(SUBJECTS.indexOf(subject) + 1) % SUBJECTS.length] }));
   }
 
   togglePast() {

@@ -5,6 +5,7 @@ import { colour, underlined } from "./words.js";
 
 const MOST_QUOTES = 4;
 const LONG_SENTENCE = 150;
+const SUBJECTS = { family: "family", other: "someone else" };
 const STATES = { reviewed: "Reviewed", disputed: "Reviewers disagree" };
 
 // `on` holds what a click does: open(item), select(entry), toggle(entry) and mark(token).
@@ -44,6 +45,7 @@ function drawWork(draft, marking, actions, on) {
       "h3",
       null,
       whole ? "The whole note" : `Sentence ${item.place} of ${item.note.sentences}`,
+      item.note.read_as && ` · ${item.note.read_as}`,
       kept > 1 && ` · ${kept} codes`,
       STATES[item.state] && h(`span.tag.${item.state}`, null, STATES[item.state]),
       draft.edited && h("span.tag.edited", null, "Edited, not saved"),
@@ -68,7 +70,7 @@ function context({ item, words }, on) {
 }
 
 export const qualifiers = ({ status, subject, historical }) =>
-  [status !== "present" && status, subject !== "patient" && subject, historical && "past"].filter(Boolean);
+  [status !== "present" && status, SUBJECTS[subject], historical && "past"].filter(Boolean);
 
 function drawEntry({ item, words, selected }, entry, at, on) {
   const original = item.entries[at];
@@ -87,6 +89,7 @@ function drawEntry({ item, words, selected }, entry, at, on) {
       "div.about",
       null,
       h("span.name", null, entry.name),
+      entry.on && entry.sequence === 1 && h("span.tag", null, "listed first"),
       qualifiers(entry).map((tag) => h("span.tag.status", null, tag)),
       h(
         "p.quiet",

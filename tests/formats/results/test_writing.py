@@ -27,8 +27,8 @@ FACT = Fact(**CONCEPT, **WORDS, type="disorder", sentence=(2, 23), section=None)
 CODE = Code(**CONCEPT, evidence=(Evidence(fact=0, **WORDS),))
 
 
-def result(note_id="007", *, meta=None, facts=(FACT,), codes=(CODE,), error=None):
-    coded = CodedNote(id=note_id, meta=meta or {}, model=MODEL, facts=facts, codes=codes, error=error)
+def result(note_id="007", *, meta=None, facts=(FACT,), codes=(CODE,), **more):
+    coded = CodedNote(id=note_id, meta=meta or {}, model=MODEL, facts=facts, codes=codes, **more)
     return Result(Note(note_id, TEXT, meta=meta or {}), coded)
 
 
@@ -64,7 +64,7 @@ def test_a_row_for_each_code_and_for_each_note_without(write, name):
     evidence = {"score": "0.9", "evidence": "Pain in hip", "evidence_spans": "2 9;19 22"}
     assert rows_of(path) == [
         CONCEPT | evidence | {"id": "007", "meta_Name": "Ó", "age": "3"},
-        {"id": "empty"},
+        {"id": "empty", "flags": "No codes, as no condition or procedure was found."},
         {"id": "bad", "error": "line 3: broken"},
     ]
 
@@ -129,6 +129,7 @@ def test_fhir_links_codes_to_their_note_and_one_patient(write):
         ({"status": "hypothetical"}, []),
         ({"subject": "family"}, ["FamilyMemberHistory partial"]),
         ({"subject": "family", "status": "absent"}, []),
+        ({"subject": "other"}, []),
         ({"type": "procedure"}, ["Procedure completed"]),
         ({"type": "procedure", "status": "planned"}, ["Procedure preparation"]),
     ],
@@ -176,7 +177,7 @@ def test_omop_has_the_columns_of_the_model(write):
     assert list(first.values())[:8] == ["1", "12", "0", "Pain in knee and hip.", "2", "Pain in hip", "0", "0"]
     assert (first["term_exists"], second["term_exists"], second["note_id"]) == ("Y", "N", "-1")
     assert second["term_modifiers"] == (
-        "code=M25.559;system=icd10cm;status=absent;subject=patient;score=0.90;spans=2-9,19-22;note=007"
+        "code=M25.559;system=icd10cm;status=absent;subject=patient;score=0.90;spans=2-9,19-22;note=007;coded_as=M25.559"
     )
 
 
@@ -191,3 +192,63 @@ def test_omop_takes_concept_ids_from_a_vocabulary(write, tmp_path):
     )
     (row,) = rows_of(write("r.parquet", "omop", result(), vocabulary=tmp_path))
     assert (row["note_nlp_source_concept_id"], row["note_nlp_concept_id"]) == ("5", "8")
+
+
+STAY = result(
+    "1",
+    codes=(replace(CODE, sequence=2), replace(CODE, code="M10.9", evidence=(), sequence=1)),
+    kind="discharge",
+    setting="inpatient",
+)
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx", "parquet"])
+def test_a_table_has_the_sequence_the_kind_and_the_setting(write, form):
+    rows = rows_of(write(f"r.{form}", form, STAY))
+    assert [(row["sequence"], row["kind"], row["setting"]) for row in rows] == [
+        (n, "discharge", "inpatient") for n in "21"
+    ]
+
+
+def test_the_page_and_the_terminal_list_the_codes_as_a_claim_does(write):
+    page = lxml.html.parse(write("r.html", "html", STAY, EMPTY)).getroot()
+    assert [cell.text_content() for cell in page.find_class("code")[:2]] == ["1. M10.9", "2. M25.559"]
+    lines = [" ".join(line.split()) for line in write("r.txt", "table", STAY, EMPTY).read_text().splitlines()]
+    assert lines[0] == "Note 1 (discharge summary, inpatient rules)"
+    assert [line.split()[:2] for line in lines[3:5]] == [["1", "M10.9"], ["2", "M25.559"]]
+    assert lines[-1].startswith("No codes, as no condition") and lines[-1] in page.text_content()
+    assert "Discharge summary, inpatient rules" in page.text_content()
+
+
+def test_fhir_and_omop_have_the_sequence_the_kind_and_the_setting(write):
+    _, document, *conditions = resources(write("r", "fhir", STAY))
+    assert document["type"]["coding"][0]["code"] == "18842-5"
+    assert document["context"]["event"][0]["coding"][0]["code"] == "IMP"
+    assert [own["extension"][0]["valueInteger"] for own in conditions] == [2, 1]
+    (row,) = rows_of(write("r.csv", "omop", STAY))
+    assert row["term_modifiers"].endswith(";kind=discharge;setting=inpatient;coded_as=M25.559;sequence=2")
+
+
+def test_fhir_repeats_no_vaguer_mention_of_what_it_has_coded(write):
+    finer = result(facts=(replace(FACT, status="possible"),), codes=(replace(CODE, code="M25.552"),))
+    (condition,) = resources(write("r", "fhir", finer))[2:]
+    assert condition["code"]["coding"][0]["code"] == "M25.552"
+    assert condition["verificationStatus"]["coding"][0]["code"] == "provisional"
+
+
+@pytest.mark.parametrize("code", ["0TT", "0TT00ZZ"])
+def test_a_procedure_without_its_side_leaves_neither_whole_nor_completed(write, tmp_path, code):
+    question = Flag(kind="question", message="Which side?", codes=("0TT00ZZ", "0TT10ZZ"))
+    fact = replace(FACT, code="0TT", system="icd10pcs", type="procedure")
+    unsided = result("1", facts=(fact,), codes=(replace(CODE, code=code, system="icd10pcs", flags=(question,)),))
+    (procedure,) = resources(write("r", "fhir", unsided))[2:]
+    assert (procedure["status"], procedure["code"]) == ("unknown", {"text": FACT.text})
+    assert {"text": "question: Which side? (0TT00ZZ, 0TT10ZZ)"} in procedure["note"]
+    (tmp_path / "CONCEPT.csv").write_text(
+        "concept_id\tvocabulary_id\tstandard_concept\tconcept_code\n5\tICD10PCS\tS\t0TT\n"
+    )
+    (tmp_path / "CONCEPT_RELATIONSHIP.csv").write_text("concept_id_1\tconcept_id_2\trelationship_id\tinvalid_reason\n")
+    (row,) = rows_of(write("r.csv", "omop", unsided, vocabulary=tmp_path))
+    modifiers = dict(pair.split("=") for pair in row["term_modifiers"].split(";"))
+    assert (modifiers["prefix"], modifiers["question"], row["note_nlp_concept_id"]) == ("0TT", "Which side?", "0")
+    assert not modifiers.keys() & {"code", "coded_as"}
