@@ -1,6 +1,7 @@
 """Negation, time and subject on the NegEx test kit's sentences, for the phrases that get a fact."""
 
 import csv
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -51,13 +52,24 @@ def judged(rows: list[Labelled], coder: shallowcode.Coder) -> list[tuple[Labelle
     return pairs
 
 
+def says_more(row: Labelled) -> bool:
+    """Whether the sentence has a word beside the phrase. An item cut from a list of past illnesses has none."""
+    return len(re.findall(r"\w+", row.sentence)) > len(re.findall(r"\w+", row.phrase))
+
+
+def print_scores(title: str, measure: str, pairs: list[tuple[Labelled, shallowcode.Fact]]) -> None:
+    labelled, given = MEASURES[measure]
+    wanted, made = sum(labelled(row) for row, _ in pairs), sum(given(fact) for _, fact in pairs)
+    right = sum(labelled(row) and given(fact) for row, fact in pairs)
+    scores = right / max(1, made), right / max(1, wanted), 2 * right / max(1, made + wanted)
+    print_row(title, wanted, *map(percent, scores))
+
+
 if __name__ == "__main__":
     kit = read_kit(parser_for(__doc__).parse_args().data.negex)
     found = judged(kit, shallowcode.load())
     print(f"{len(found):,} of {len(kit):,} phrases get a fact.")
     print_header("Label", "Phrases", "Precision", "Recall", "F1")
-    for name, (labelled, given) in MEASURES.items():
-        wanted, made = sum(labelled(row) for row, _ in found), sum(given(fact) for _, fact in found)
-        right = sum(labelled(row) and given(fact) for row, fact in found)
-        scores = right / max(1, made), right / max(1, wanted), 2 * right / max(1, made + wanted)
-        print_row(name, wanted, *map(percent, scores))
+    for name in MEASURES:
+        print_scores(name, name, found)
+    print_scores("Historical, without bare list items", "Historical", [pair for pair in found if says_more(pair[0])])

@@ -1,7 +1,7 @@
 """The tables of cues in `kb/`, and finding their cues in a note.
 
 A cue is a phrase with a meaning and a reach: "denies" means `absent`, and reaches forward over a `list`.
-`kb/scopes.tsv` defines each reach. `kb/README.md` describes the tables.
+`kb/scopes.tsv` defines each reach. `docs/reading.md` describes the tables.
 """
 
 from collections import defaultdict

@@ -7,7 +7,7 @@ import numpy as np
 
 from shallowcode.learn.arrays import Array, kernel, light_kernel
 from shallowcode.text import gaps
-from shallowcode.text.tokens import INITIAL, LINK, LOWER, REPLY, SHOUTED, UPPER, Tokens
+from shallowcode.text.tokens import CAPITALS, INITIAL, LINK, LOWER, REPLY, SHOUTED, UPPER, Tokens
 
 # A note with fewer line breaks than one in this many tokens has probably lost them.
 _FLAT_TOKENS = 400
@@ -60,7 +60,7 @@ def _commas_for_breaks(tokens: Tokens) -> Array:
 
 @kernel
 def _spaces_for_breaks(tokens: Tokens) -> Array:
-    """Wide gaps in the middle of what would be a sentence. Those after a full stop need no help."""
+    """Wide gaps in the middle of what would be a sentence. After a full stop, those before an item or heading."""
     breaks = np.zeros(len(tokens.gap), np.bool_)
     for at in range(1, len(breaks)):
         if gaps.WIDE <= tokens.gap[at] <= gaps.CELL and not tokens.shape[at] & LOWER:
@@ -70,8 +70,11 @@ def _spaces_for_breaks(tokens: Tokens) -> Array:
             bullet = tokens.mark[at] in BULLETS and not tokens.shape[min(at + 1, len(breaks) - 1)] & REPLY
             opens = tokens.shape[at] & (UPPER | SHOUTED) or is_numbered(tokens, at)
             marked = is_numbered(tokens, at - 2) or (breaks[at - 1] and tokens.mark[at - 1] in BULLETS)
-            labelled = tokens.mark[at - 1] == _COLON and not tokens.shape[at] & REPLY and is_labelled(tokens, at)
-            breaks[at] = bullet or (opens and (labelled or not unfinished) and not answered and not marked)
+            stopped = tokens.mark[at - 1] == _STOP and tokens.shape[at] & CAPITALS > 0
+            labelled = (stopped or tokens.mark[at - 1] == _COLON) and is_labelled(tokens, at)
+            listed = tokens.mark[at - 1] in _CLOSING and _is_item(tokens, at)
+            set_off = listed or (labelled and not tokens.shape[at] & REPLY)
+            breaks[at] = bullet or (opens and (set_off or not unfinished) and not answered and not marked)
     return breaks
 
 

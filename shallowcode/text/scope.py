@@ -1,4 +1,4 @@
-"""Which cues reach a span, after ConText (Harkema et al., 2009). `tests/text` holds the kernel to a plain twin."""
+"""Which cues reach a span, after ConText (Harkema et al., 2009). `tests/text/test_scope.py` has the plain twin."""
 
 from typing import NamedTuple
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel
+from shallowcode.learn.arrays import Array, kernel, stable_hash
 from shallowcode.resources import kb_rows, kb_words
 from shallowcode.text import gaps
 from shallowcode.text.abbreviations import expanded
@@ -26,10 +26,12 @@ from shallowcode.text.tokens import (
     spelling_of,
     spelt,
 )
-from shallowcode.text.words import Word, analyse
+from shallowcode.text.words import CONTENT, Word, analyse
 
 _SHOUTED_WORDS = 3
-_HYPHEN, _SLASH = map(ord, "-/")
+_HYPHEN, _SLASH, _STOP = map(ord, "-/.")
+_VERBS = ("is", "was", "has", "had", "return", "present", "come")
+_TITLES = [stable_hash("mr"), stable_hash("ms")]
 
 
 class KnownWords(Protocol):
@@ -86,6 +88,21 @@ def _lower_shouted(text: str, tokens: Tokens, words: list[Word], known: KnownWor
     for start, end, word in zip(*(c[shouted].tolist() for c in (tokens.start, tokens.end, tokens.word)), strict=True):
         spellings.append(_quiet(text[start:end], bool(known and known.is_abbreviation(words[word].form))))
     respell(tokens, words, shouted, spellings)
+    for at in shouted[np.isin(tokens.form[shouted], _TITLES)].tolist() if len(shouted) else ():
+        if _is_title(tokens, words, at, known):
+            title = text[tokens.start[at] : tokens.end[at]].title()
+            respell(tokens, words, [at], [spelling_of(analyse(title), title, SHOUTED)])
+
+
+def _is_title(tokens: Tokens, words: list[Word], at: int, known: KnownWords | None) -> bool:
+    """Whether "MR." or "MS." stands before a name: a word that is not known, or that a verb follows."""
+    if at + 2 >= len(tokens.gap) or tokens.mark[at + 1] != _STOP:
+        return False
+    name = words[tokens.word[at + 2]]
+    if tokens.gap[at + 2] != gaps.SPACE or (at and tokens.gap[at] < gaps.LINE and tokens.kind[at - 1] == CONTENT):
+        return False
+    acts = at + 3 < len(tokens.gap) and words[tokens.word[at + 3]].form in _VERBS
+    return name.kind == CONTENT and name.form not in _cue_words() and (acts or not (known and known.is_word(name.form)))
 
 
 @lru_cache(maxsize=10_000)

@@ -140,3 +140,17 @@ def test_a_note_s_words_are_mended(text, forms):
 def test_among_capitals_only_a_known_abbreviation_keeps_them():
     document = Document("TREATED FOR CAP AND GOUT", Known())
     assert [document.words[word].capitals for word in document.tokens.word] == [False, False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("SEEN TODAY. MS. AMES IS WELL.", True),
+        ("SHE HAS SEVERE MR. AMES AGREES.", False),
+        ("HISTORY OF MS. SHE IS WELL.", False),
+    ],
+)
+def test_among_capitals_a_title_is_no_disease(text, title):
+    document = Document(text, Known())
+    (word,) = (document.words[word] for word in document.tokens.word if document.words[word].form in ("mr", "ms"))
+    assert (word.kind != CONTENT) == title
