@@ -38,6 +38,7 @@ class Note:
     `title_end` is the offset of the space between an article's title and its abstract.
     `assembled` marks a text that was made from markup or pieces, so that the result must carry it.
     `unkept` holds the columns that steer coding but were left out of `meta`.
+    An encounter is a note whose `text` joins those of its `parts`.
     """
 
     id: str
@@ -50,6 +51,7 @@ class Note:
     title_end: int | None = field(default=None, kw_only=True, compare=False, repr=False)
     assembled: bool = field(default=False, kw_only=True, compare=False, repr=False)
     unkept: Mapping[str, Any] = field(default_factory=dict, kw_only=True, compare=False, repr=False)
+    parts: tuple["Note", ...] = field(default=(), kw_only=True, repr=False)
 
     @property
     def columns(self) -> Mapping[str, Any]:
@@ -102,6 +104,7 @@ class Fact:
     """One mention of a concept. `text` is the slices of `spans` joined by one space.
 
     Where reasons were asked for, `not_coded` says why a present or possible fact led to no code.
+    In an encounter, `note` is the id of the note whose text the offsets count.
     """
 
     code: str
@@ -118,15 +121,20 @@ class Fact:
     historical: bool = False
     explanation: Explanation | None = None
     not_coded: str | None = None
+    note: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """Words that justify a code. `fact` is the position of the fact that they state or qualify."""
+    """Words that justify a code. `fact` is the position of the fact that they state or qualify.
+
+    `note` is as in a `Fact`.
+    """
 
     fact: int | None
     spans: tuple[Span, ...]
     text: str
+    note: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,11 +187,20 @@ class ModelInfo:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NoteInfo:
+    """One of an encounter's notes. `kind` and `text` are as in a `CodedNote`."""
+
+    id: str
+    kind: str | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class CodedNote:
     """The result for one note. One that failed has an `error`, and neither facts nor codes.
 
     `text` is the plain text that the offsets count, if the note came as markup or in pieces.
-    `kind` is one of `KINDS`, and `setting` the one whose guidelines were applied.
+    `kind` is one of `KINDS`, and `setting` the one whose guidelines were applied. An encounter lists its `notes`.
     """
 
     id: str
@@ -195,6 +212,7 @@ class CodedNote:
     text: str | None = None
     kind: str | None = None
     setting: str | None = None
+    notes: tuple[NoteInfo, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `--format jsonl` writes."""
@@ -202,14 +220,23 @@ class CodedNote:
         if self.error is not None:
             return record | {"error": self.error}
         record |= {name: value for name in ("kind", "setting", "text") if (value := getattr(self, name)) is not None}
-        facts = [dict(vars(fact)) for fact in self.facts]  # `asdict` would take a tenth of the coding time.
+        record |= {"notes": [_filled(note, "kind", "text") for note in self.notes]} if self.notes else {}
+        facts = [_filled(fact, "explanation", "not_coded", "note") for fact in self.facts]
         for fact in facts:
-            if explanation := fact.pop("explanation"):
-                fact["explanation"] = asdict(explanation)
-            if fact["not_coded"] is None:
-                del fact["not_coded"]
+            if "explanation" in fact:
+                fact["explanation"] = asdict(fact["explanation"])
         codes = [
-            vars(code) | {name: [dict(vars(own)) for own in getattr(code, name)] for name in ("evidence", "flags")}
+            vars(code)
+            | {"evidence": [_filled(words, "note") for words in code.evidence], "flags": list(map(_filled, code.flags))}
             for code in self.codes
         ]
         return record | {"facts": facts, "codes": codes}
+
+
+def _filled(record: object, *optional: str) -> dict[str, Any]:
+    """Its fields, less the optional ones that are None. `asdict` would take a tenth of the coding time."""
+    fields = dict(vars(record))
+    for name in optional:
+        if fields[name] is None:
+            del fields[name]
+    return fields

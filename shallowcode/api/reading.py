@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack, cast
 
 from shallowcode.errors import ShallowcodeError
+from shallowcode.files.streams import suffix_of
 from shallowcode.formats.inputs.paths import File, files_of, is_document, read_file, read_standard_input
 from shallowcode.formats.inputs.text import unwrapped
+from shallowcode.formats.names import JSON_LINES
 from shallowcode.notes.columns import KEEP_ALL, with_kept_columns
+from shallowcode.notes.encounters import encounters
 from shallowcode.notes.markup.plain import plain_note
 from shallowcode.notes.objects import FRAME, is_pandas, pandas_notes
 from shallowcode.notes.oddities import with_warnings
@@ -28,6 +31,7 @@ class NoteOptions(TypedDict, total=False):
     text_column: str | None
     sheet: str | None
     keep: Collection[str] | None
+    by: str | None
 
 
 class CorpusOptions(NoteOptions, total=False):
@@ -48,6 +52,8 @@ class NoteStream(Iterator[Note]):
         self._parts, self._reading = parts, reading
         self._uses = Counter(name for name, _ in {part[:2] for part in parts if isinstance(part, File)})
         self._notes = with_warnings(chain.from_iterable(map(self._read, parts)))
+        if reading.by:
+            self._notes = encounters(self._notes, reading.by, reading.keep)
 
     def __next__(self) -> Note:
         return next(self._notes)
@@ -59,7 +65,7 @@ class NoteStream(Iterator[Note]):
 
     def tally(self) -> Iterator[object]:
         """An item for each note, from the first again. Word and PDF files, which are slow to read, stay closed."""
-        for part in self._parts:
+        for part in () if self._reading.by else self._parts:  # Encounters are not known until all is read.
             yield from [part] if isinstance(part, File) and is_document(part.path) else self._read(part)
 
     def _read(self, part: object) -> Iterable[Note]:
@@ -74,7 +80,7 @@ class NoteStream(Iterator[Note]):
             notes = read_standard_input(self._reading)
         else:
             raise TypeError(f"read_notes takes paths and pandas DataFrames, not a {type(part).__name__}")
-        return (with_kept_columns(note, self._reading.keep) for note in notes)
+        return notes if self._reading.by else (with_kept_columns(note, self._reading.keep) for note in notes)
 
 
 def _is_path(given: object) -> bool:
@@ -85,6 +91,7 @@ def read_notes(*inputs: Any, **options: Unpack[NoteOptions]) -> Iterator[Note]:
     """The notes in files, folders and pandas DataFrames, lazily. `-` is standard input.
 
     The options are those of `shallowcode code`.
+    With `by`, each is an encounter: the notes that share that column's value.
     A missing input raises at once. A note that cannot be read comes with an `error`.
     A text file's id is its name without the extension or, where files share that, its path.
     """
@@ -114,6 +121,10 @@ def read_corpus(
 
     `types` names the entity types to keep, or "all"; by default, all but chemicals.
     """
+    return _grouped(_labelled(path, types, options), options)
+
+
+def _labelled(path: str | Path, types: Collection[str] | None, options: CorpusOptions) -> list[Note]:
     # `code` imports this module, and should not wait for these.
     from shallowcode.formats.corpora.reading import read_labelled
     from shallowcode.review.corpus import labelled_notes
@@ -121,7 +132,18 @@ def read_corpus(
 
     if is_database(Path(path)):
         return list(labelled_notes(Project.open(Path(path))).values())
-    return read_labelled(Path(path), corpus_reading(types, options))
+    reading = corpus_reading(types, options)
+    if reading.by and reading.notes:  # The labels are then the encounters' own.
+        reading = replace(reading, id_column=None if suffix_of(Path(path)) in JSON_LINES else reading.by, by=None)
+    return read_labelled(Path(path), replace(reading, keep=None) if reading.by else reading)
+
+
+def _grouped(notes: list[Note], options: CorpusOptions) -> list[Note]:
+    """As encounters, if they are asked for and the notes are none yet."""
+    reading = corpus_reading(None, options)
+    if not reading.by or any(note.parts for note in notes):
+        return notes
+    return list(map(checked_plain, encounters(notes, reading.by, reading.keep)))
 
 
 def corpus_reading(types: Collection[str] | None, options: CorpusOptions) -> Reading:
@@ -150,12 +172,12 @@ def gather(corpus: Corpus, types: Collection[str] | None, options: CorpusOptions
             check(part, "the corpus")
             notes.append(part)
         else:
-            notes += read_corpus(part, types=types, **options)
+            notes += _labelled(part, types, options)
             paths.append(str(part))
     if not any(note.facts or note.codes for note in notes):
         hint = f" of the types {', '.join(types)}" if types else ""
         raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: holds no labels{hint}")
-    return [checked_plain(note) for note in notes], paths
+    return [checked_plain(note) for note in _grouped(notes, options)], paths
 
 
 def checked_plain(note: Note) -> Note:

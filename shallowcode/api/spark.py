@@ -13,6 +13,7 @@ from shallowcode.api.reading import reading_with
 from shallowcode.coder.coder import Coder, Engine, Options
 from shallowcode.jobs.bundle import write_bundle
 from shallowcode.notes.columns import line_column
+from shallowcode.notes.options import Reading
 from shallowcode.records import ModelInfo
 from shallowcode.store.models import DEFAULT_MODEL, locate
 
@@ -32,26 +33,27 @@ def code_dataframe(
     id_column: str | None = None,
     text_column: str | None = None,
     keep: Collection[str] | None = None,
+    by: str | None = None,
     setting: str | None = None,
     kind: str | None = None,
     threshold: float | None = None,
     top: int | None = None,
     lexicon: str | Path | None = None,
 ) -> "DataFrame":
-    """A lazy Spark DataFrame with a row for each note, and a column for each field of its record.
+    """A lazy Spark DataFrame with a row for each note or encounter, and a column for each field of its record.
 
     The options are those of `shallowcode code`. The model and the lexicon need to be on the driver only.
     """
     if not hasattr(notes, "mapInArrow"):
         raise TypeError("code_dataframe takes a Spark DataFrame; give other notes to Coder.pipe or write_results")
-    from shallowcode.jobs.spark import SCHEMA, note_rows
+    from shallowcode.jobs.spark import note_rows, schema_for
 
     options = checked(Options(setting=setting, kind=kind, threshold=threshold, top=top))
-    reading = reading_with({"id_column": id_column, "text_column": text_column, "keep": keep})
+    reading = reading_with({"id_column": id_column, "text_column": text_column, "keep": keep, "by": by})
     rows, line = note_rows(notes, reading), line_column(notes.columns, reading)
     opened = open_model(model, lexicon)
     archive = _ship(notes.sparkSession, locate(model), opened)
-    return rows.mapInArrow(partial(_code_partition, archive, opened.info, options, reading.keep, line), SCHEMA)
+    return rows.mapInArrow(partial(_code_partition, archive, opened.info, options, reading, line), schema_for(reading))
 
 
 def _ship(spark: "SparkSession", folder: Path, opened: Opened) -> str:
@@ -75,13 +77,13 @@ def _code_partition(
     archive: str,
     info: ModelInfo,
     options: Options,
-    keep: Collection[str] | None,
+    reading: Reading,
     line: str | None,
     given: Iterable[Any],
 ) -> Iterator[Any]:
     from shallowcode.jobs.spark import code_rows
 
-    return code_rows(Coder(_engine(archive, options), info, options), given, keep, line)
+    return code_rows(Coder(_engine(archive, options), info, options), given, reading, line)
 
 
 @lru_cache(_MODELS_HELD)

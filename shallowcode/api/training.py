@@ -9,17 +9,21 @@ from typing import Any, Unpack
 
 from shallowcode.api.reading import Corpus, CorpusOptions, gather
 from shallowcode.coder.coder import refusal
+from shallowcode.coder.encounters.joining import setting_for
 from shallowcode.deep.fusing import check_second_scorer, fit_second_scorer
 from shallowcode.deep.fusion import FUSION, save_fusion
 from shallowcode.errors import ShallowcodeError
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.facts.settings import Settings
 from shallowcode.files.scratch import scratch_folder
+from shallowcode.notes.kind import given_kind
+from shallowcode.notes.setting import with_setting
 from shallowcode.records import Note
 from shallowcode.store.manifest import Card
 from shallowcode.store.models import check_destination, load_model, locate, save_model
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.sources import read_sources
+from shallowcode.text.document import Document
 from shallowcode.text.tagging import Tagger
 from shallowcode.training.adaptation import adapt_model
 from shallowcode.training.folds import Trainer
@@ -106,6 +110,7 @@ def notes_at_level(
     notes, paths = gather(corpus, types, reading)
     for reason in filter(None, map(refusal, notes)):
         log.warning("Left out: %s", reason)
+    notes = [part for note in notes for part in (_with_its_codes(note) if refusal(note) is None else [note])]
     usable = [own for note in notes if refusal(note) is None and (own := at_level(note, level))]
     if not any(note.facts or note.codes for note in usable):
         raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: holds no {level or 'usable'} labels")
@@ -114,6 +119,13 @@ def notes_at_level(
             "Left out %d of %d notes, which lack %s labels", len(notes) - len(usable), len(notes), level or "any"
         )
     return usable, paths
+
+
+def _with_its_codes(note: Note) -> list[Note]:
+    """An encounter's notes are scored one by one, so each learns which of its proposals the encounter was given."""
+    setting = setting_for(note.parts, [given_kind(part) or Document(part.text).kind for part in note.parts])
+    parts = (replace(part, codes=note.codes) for part in note.parts)
+    return [with_setting(part, setting) if setting else part for part in parts] or [note]
 
 
 def known_labels(notes: Sequence[Note], terminology: Terminology, paths: Sequence[str]) -> list[Labels]:

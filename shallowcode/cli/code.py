@@ -34,7 +34,7 @@ def add_to(add_parser: AddParser) -> None:
     parser.add_argument("--workers", type=int, default=1, metavar="N", help="processes that code (default: 1)")
     parser.add_argument("--resume", action="store_true", help="go on with a job that stopped before --out was whole")
     parser.add_argument("--restart", action="store_true", help="discard what such a job has coded, and start again")
-    add_reading_options(parser, corpus=False)
+    add_reading_options(parser, encounters=True, corpus=False)
     parser.set_defaults(run=run)
 
 

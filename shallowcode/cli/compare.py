@@ -32,7 +32,7 @@ def add_to(add_parser: AddParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
     add_setting_and_kind(parser)
     add_types(parser)
-    add_reading_options(parser, corpus=True)
+    add_reading_options(parser, encounters=True, corpus=True)
     parser.set_defaults(run=run)
 
 

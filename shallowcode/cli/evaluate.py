@@ -34,7 +34,7 @@ def add_to(add_parser: AddParser) -> None:
     add_types(parser)
     parser.add_argument("--stages", action="store_true", help="also show what each stage adds")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
-    add_reading_options(parser, corpus=True)
+    add_reading_options(parser, encounters=True, corpus=True)
     parser.set_defaults(run=run)
 
 

@@ -54,7 +54,7 @@ def add_kb(parser: ArgumentParser) -> None:
     parser.add_argument("--kb", action="append", default=[], metavar="SOURCE", help=help_text)
 
 
-def add_reading_options(parser: ArgumentParser, *, corpus: bool) -> None:
+def add_reading_options(parser: ArgumentParser, *, corpus: bool, encounters: bool = False) -> None:
     group = parser.add_argument_group("reading files")
     group.add_argument("--encoding", metavar="NAME", help="default: UTF-8, UTF-16 or Windows-1252, whichever fits")
     group.add_argument("--id-column", metavar="NAME", help="default: note_id, id, row_id or the like")
@@ -62,13 +62,15 @@ def add_reading_options(parser: ArgumentParser, *, corpus: bool) -> None:
     group.add_argument("--sheet", metavar="NAME", help="of a workbook (default: every sheet that has the columns)")
     usual = "all" if corpus else "the ids of note, patient and encounter, and what steers coding"
     group.add_argument("--keep", type=_listed, metavar="A,B|all", help=f"other columns to carry (default: {usual})")
+    if encounters:
+        group.add_argument("--by", metavar="COLUMN", help="take the notes that share its value as one encounter")
     if corpus:
         group.add_argument("--codes-column", metavar="NAME", help="default: codes, code, icd10 or the like")
         group.add_argument("--notes", action="append", metavar="INPUT", help="the texts, for labels that come without")
 
 
 def reading_options(options: Namespace) -> dict[str, Any]:
-    names = ("encoding", "id_column", "text_column", "sheet", "keep", "codes_column", "notes")
+    names = ("encoding", "id_column", "text_column", "sheet", "keep", "by", "codes_column", "notes")
     return {name: getattr(options, name) for name in names if name in options}
 
 

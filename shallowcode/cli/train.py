@@ -28,7 +28,7 @@ def add_to(add_parser: AddParser) -> None:
     parser.add_argument("--spacy", metavar="PIPELINE", help="add part-of-speech features from this spaCy pipeline")
     parser.add_argument("--deep", metavar="DIR", help="a PLM-ICD model, as second scorer of the codes")
     parser.add_argument("--seed", type=int, default=0, help="for the folds and the trees (default: 0)")
-    add_reading_options(parser, corpus=True)
+    add_reading_options(parser, encounters=True, corpus=True)
     parser.set_defaults(run=run)
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import NamedTuple
 
+from shallowcode.coder.encounters.offsets import by_note
 from shallowcode.errors import ShallowcodeError
 from shallowcode.notes.markup.plain import plain_note
 from shallowcode.notes.objects import Given, as_notes
 from shallowcode.notes.setting import setting_of
-from shallowcode.records import MAX_CHARACTERS, Code, CodedNote, Fact, ModelInfo, Note
+from shallowcode.records import MAX_CHARACTERS, Code, CodedNote, Fact, ModelInfo, Note, NoteInfo
 
 RETRIEVERS = ("arrays", "lucene")
 
@@ -33,6 +35,7 @@ class Found(NamedTuple):
     """A model that does not tell kinds of note apart gives neither `kind` nor `setting`.
 
     `with_reasons` gives the facts with their `not_coded`, which takes time.
+    Offsets count an encounter's whole text, and `kinds` are those of its notes.
     """
 
     facts: tuple[Fact, ...]
@@ -40,6 +43,7 @@ class Found(NamedTuple):
     kind: str | None = None
     setting: str | None = None
     with_reasons: Callable[[], tuple[Fact, ...]] | None = None
+    kinds: Sequence[str] = ()
 
 
 # What every kind of model provides: the facts and codes of each note in a batch.
@@ -80,15 +84,21 @@ class Coder:
                 yield CodedNote(id=note.id, meta=note.meta, model=self.info, error=error)
                 continue
             found = next(results)
+            facts = found.with_reasons() if self._reasons and found.with_reasons else found.facts
+            facts, codes = by_note(facts, found.codes, note.parts) if note.parts else (facts, found.codes)
             yield CodedNote(
                 id=note.id,
                 meta=note.meta,
                 model=self.info,
-                facts=found.with_reasons() if self._reasons and found.with_reasons else found.facts,
-                codes=found.codes,
+                facts=facts,
+                codes=codes,
                 text=note.text if note.assembled else None,
                 kind=found.kind,
                 setting=found.setting,
+                notes=tuple(
+                    NoteInfo(id=part.id, kind=kind, text=part.text if part.assembled else None)
+                    for part, kind in zip_longest(note.parts, found.kinds)
+                ),
             )
 
 
@@ -113,7 +123,8 @@ def refusal(note: Note, setting: str | None = None) -> str | None:
         return f"note {note.id} has {len(note.text):,} characters, above the limit of {MAX_CHARACTERS:,}"
     try:
         if setting is None:
-            setting_of(note)
+            for part in note.parts or [note]:
+                setting_of(part)
     except ShallowcodeError as error:
         return str(error)
     return note.error

@@ -8,12 +8,14 @@ from itertools import count
 from typing import Protocol
 
 from shallowcode.coder.coder import Found, Options
+from shallowcode.coder.encounters.joining import joined, setting_for
 from shallowcode.coder.evidence import with_facts
 from shallowcode.coder.model import Model
 from shallowcode.coder.reasons import Reasons
 from shallowcode.codesets.choice import selection_for
 from shallowcode.facts.finder import FactFinder
 from shallowcode.facts.retrieval.windows import LuceneRetriever
+from shallowcode.notes.kind import given_kind
 from shallowcode.problems.proposals import Case, Proposal, case_of
 from shallowcode.problems.selector import chosen
 from shallowcode.records import Code, Evidence, Fact, Note
@@ -42,18 +44,32 @@ class ShallowEngine:
             return iter(self._found(notes))
 
     def _found(self, notes: Sequence[Note]) -> list[Found]:
-        documents = [self._finder.encoder.read(note.text) for note in notes]
-        by_note = self._finder.find(documents, explain=self._options.explain)
-        cases = [
-            self._selection.code_set.completed(
-                case_of(note, document, facts, self._options.setting, self._options.kind)
-            )
-            for note, document, facts in zip(notes, documents, by_note, strict=True)
+        by_note = self._cases(notes)
+        alone = [cases[0] for note, cases in zip(notes, by_note, strict=True) if not note.parts]
+        selected = zip(alone, self._selection.select(alone) if alone else [], strict=True)
+        settled = [
+            joined(note, cases, self._selection) if note.parts else next(selected)
+            for note, cases in zip(notes, by_note, strict=True)
         ]
-        proposals = self._selection.select(cases) if cases else []
+        cases, proposals = [case for case, _ in settled], [proposed for _, proposed in settled]
         if self._second:
             proposals = self._second(notes, cases, proposals)
-        return list(map(self._shown, cases, proposals))
+        return [
+            found._replace(kinds=[case.kind for case in cases]) if note.parts else found
+            for note, cases, found in zip(notes, by_note, map(self._shown, cases, proposals), strict=True)
+        ]
+
+    def _cases(self, notes: Sequence[Note]) -> list[list[Case]]:
+        """One for a note, and for an encounter one for each of its parts."""
+        documents = [self._finder.encoder.read(part.text) for note in notes for part in note.parts or [note]]
+        found = zip(documents, self._finder.find(documents, explain=self._options.explain), strict=True)
+        by_note, kind = [], self._options.kind
+        for note in notes:
+            parts, setting = [(part, *next(found)) for part in note.parts or [note]], self._options.setting
+            if note.parts and not setting:
+                setting = setting_for(note.parts, [kind or given_kind(part) or read.kind for part, read, _ in parts])
+            by_note.append([self._selection.code_set.completed(case_of(*part, setting, kind)) for part in parts])
+        return by_note
 
     @property
     def _least(self) -> float:

@@ -28,6 +28,8 @@ class Reasons:
         fact = self._case.facts[at]
         if at in self._coded or fact.status not in _ASKED:
             return None
+        if fact.not_coded:  # By another note of its encounter.
+            return fact.not_coded
         if best := self._best.get(at):
             return self._by_score(fact.code, best)
         if reason := self._selection.code_set.why_not(self._case, fact):

@@ -77,7 +77,8 @@ def _disputed(note: Sequence[Ranking]) -> set[str]:
 
 def _codes(note: Sequence[Ranking], comparison: Comparison) -> Iterator[dict[str, Any]]:
     """Each disputed code with every model's score and evidence, also from below its threshold."""
-    text = note[0].pair.note.text
+    whole = note[0].pair.note
+    texts = {None: whole.text} | {part.id: part.text for part in whole.parts}
     given = [
         {
             comparison.spelling(code.code): code
@@ -90,7 +91,7 @@ def _codes(note: Sequence[Ranking], comparison: Comparison) -> Iterator[dict[str
         cells = []
         for own, codes in zip(note, given, strict=True):
             evidence = codes[key].evidence if key in codes else ()
-            quotes = dict.fromkeys(" … ".join(text[start:end] for start, end in item.spans) for item in evidence)
+            quotes = dict.fromkeys(" … ".join(texts[item.note][a:b] for a, b in item.spans) for item in evidence)
             verdict = {"chosen": key in own.chosen, "right": (key in own.chosen) == (key in own.wanted)}
             cells.append(verdict | {"score": own.scores.get(key), "quotes": list(quotes)[:_MOST_QUOTES]})
         first = next(codes[key] for codes in given if key in codes)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.streams import without_suffix
 from shallowcode.files.tables.grid import folded
-from shallowcode.notes.columns import OWN_IDS, called, id_and_text, id_column, meta_of
+from shallowcode.notes.columns import OWN_IDS, called, encounter_cell, id_and_text, id_column, meta_of
 from shallowcode.notes.options import Reading
 from shallowcode.records import Label, Note
 
@@ -97,8 +97,9 @@ def note_or_error(given: object, default_id: str, where: str, reading: Reading, 
     record = {
         name if (name := key.strip().lower()) in known and name not in given else key: v for key, v in given.items()
     }
-    usual = "text" in record and not (reading.text_column or reading.id_column)
-    id_key = "id" if "id" in record and not reading.id_column else id_column(list(record), reading)
+    has_other_id = bool(reading.id_column) or folded(reading.by or "") == "id"
+    usual = "text" in record and not (reading.text_column or has_other_id)
+    id_key = "id" if "id" in record and not has_other_id else id_column(list(record), reading)
     if usual and folded(id_key or "") not in OWN_IDS:  # A key such as `hadm_id` is only `meta` here.
         id_key = "id"
     note_id = default_id if record.get(id_key) is None else str(record[id_key])
@@ -112,7 +113,7 @@ def note_or_error(given: object, default_id: str, where: str, reading: Reading, 
         meta = meta_of({key: value for key, value in record.items() if key not in taken}, cells=False)
         return Note(note_id, text, meta=meta, **(_labels(record, where) if labels else {}))
     except ShallowcodeError as error:
-        return Note(note_id, "", error=str(error))
+        return Note(note_id, "", meta=encounter_cell(record, reading), error=str(error))
 
 
 def _labels(record: dict[str, Any], where: str) -> dict[str, Any]:

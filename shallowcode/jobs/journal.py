@@ -84,7 +84,8 @@ class _RefusalError(ShallowcodeError):
 
 
 def _digest(notes: Sequence[Note]) -> str:
-    essence = [(note.id, note.text, dict(note.columns), note.error, note.title_end) for note in notes]
+    every = (part for note in notes for part in (note, *note.parts))
+    essence = [(note.id, note.text, dict(note.columns), note.error, note.title_end) for note in every]
     return hashlib.sha256(json.dumps(essence, default=str).encode()).hexdigest()
 
 

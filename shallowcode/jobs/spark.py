@@ -1,11 +1,13 @@
 """Notes and their results as Spark's rows, which cross to Python in Arrow batches."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 
 import pyarrow
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import BinaryType, DoubleType, FloatType, StringType
+from pyspark.sql.types import BinaryType, DoubleType, FloatType, StringType, StructType
 
 from shallowcode.coder.coder import Coder, batches
 from shallowcode.errors import ShallowcodeError
@@ -20,6 +22,7 @@ from shallowcode.notes.columns import (
     steers,
     with_kept_columns,
 )
+from shallowcode.notes.encounters import encounters
 from shallowcode.notes.options import Reading
 from shallowcode.notes.pieces import whole_note
 from shallowcode.records import Note
@@ -29,48 +32,48 @@ _TEXT = pyarrow.string()
 _SPAN = pyarrow.list_(pyarrow.int32())
 _NAMES = pyarrow.map_(_TEXT, _TEXT)
 _CONCEPT = {"code": _TEXT, "system": _TEXT, "name": _TEXT}
-_WORDS = {"spans": pyarrow.list_(_SPAN), "text": _TEXT}
-_FACT = {
-    **_CONCEPT,
-    "type": _TEXT,
-    **_WORDS,
-    **{"sentence": _SPAN, "section": _TEXT, "score": pyarrow.float64()},
-    **{"status": _TEXT, "subject": _TEXT, "historical": pyarrow.bool_()},
-}
 _FLAG = {"kind": _TEXT, "message": _TEXT, "guideline": _TEXT, "codes": pyarrow.list_(_TEXT)}
-_CODE = {
-    **_CONCEPT,
-    "score": pyarrow.float64(),
-    "evidence": pyarrow.list_(pyarrow.struct({"fact": pyarrow.int32(), **_WORDS})),
-    "flags": pyarrow.list_(pyarrow.struct(_FLAG)),
-    "sequence": pyarrow.int32(),
-}
-# The record of `CodedNote.to_dict`.
-_RECORD = pyarrow.schema(
-    {
-        "id": _TEXT,
-        "meta": _NAMES,
-        "model": pyarrow.struct({"name": _TEXT, "version": _TEXT, "terminologies": _NAMES}),
-        "facts": pyarrow.list_(pyarrow.struct(_FACT)),
-        "codes": pyarrow.list_(pyarrow.struct(_CODE)),
-        "error": _TEXT,
-        "text": _TEXT,
-        "kind": _TEXT,
-        "setting": _TEXT,
-    }
-)
-SCHEMA = from_arrow_schema(_RECORD)
+
+
+def _list_of(**fields: pyarrow.DataType) -> pyarrow.DataType:
+    return pyarrow.list_(pyarrow.struct(fields))
+
+
+def _record(reading: Reading) -> pyarrow.Schema:
+    """That of `CodedNote.to_dict`."""
+    words, score = {"spans": pyarrow.list_(_SPAN), "text": _TEXT}, pyarrow.float64()
+    named = {"note": _TEXT} if reading.by else {}
+    assertion = {"status": _TEXT, "subject": _TEXT, "historical": pyarrow.bool_()}
+    assertion |= named | {"not_coded": _TEXT} if reading.by else {}
+    evidence = _list_of(fact=pyarrow.int32(), **words, **named)
+    return pyarrow.schema(
+        {
+            "id": _TEXT,
+            "meta": _NAMES,
+            "model": pyarrow.struct({"name": _TEXT, "version": _TEXT, "terminologies": _NAMES}),
+            "facts": _list_of(**_CONCEPT, type=_TEXT, **words, sentence=_SPAN, section=_TEXT, score=score, **assertion),
+            "codes": _list_of(
+                **_CONCEPT, score=score, evidence=evidence, flags=_list_of(**_FLAG), sequence=pyarrow.int32()
+            ),
+            **dict.fromkeys(("error", "text", "kind", "setting"), _TEXT),
+            **({"notes": _list_of(id=_TEXT, kind=_TEXT, text=_TEXT)} if reading.by else {}),
+        }
+    )
+
+
+def schema_for(reading: Reading) -> StructType:
+    return from_arrow_schema(_record(reading))
 
 
 def note_rows(frame: DataFrame, reading: Reading) -> DataFrame:
-    """The columns `id` and `pieces`, each with a `text` and `meta`.
+    """The column `pieces`: the rows of one note or encounter, each as an `id`, a `text` and `meta`.
 
     Text travels as bytes, since Spark's strings need not be UTF-8.
     """
     names = frame.columns
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise ShallowcodeError(f"{_SOURCE}: has several columns called {repeated}; rename or drop all but one")
-    for name in filter(None, [reading.text_column, *(reading.keep or ())]):
+    for name in filter(None, [reading.text_column, reading.by, *(reading.keep or ())]):
         if name.lower() != KEEP_ALL and not called(names, name):
             raise ShallowcodeError(f"{_SOURCE}: has no column {name}")
     id_name, text_name = id_and_text(names, reading, _SOURCE)
@@ -79,8 +82,11 @@ def note_rows(frame: DataFrame, reading: Reading) -> DataFrame:
         raise ShallowcodeError(f"{_SOURCE}: has no usual {lacking} column; name it with {lacking}_column")
     if not isinstance(frame.schema[text_name].dataType, StringType | BinaryType):
         raise ShallowcodeError(f"{_SOURCE}: the column {text_name} holds no text")
-    if isinstance(frame.schema[id_name].dataType, FloatType | DoubleType):
-        raise ShallowcodeError(f"{_SOURCE}: the ids in {id_name} are floating-point; cast them to long or string")
+    by = called(names, reading.by)[0] if reading.by else None
+    for name in (
+        name for name in (id_name, by) if name and isinstance(frame.schema[name].dataType, FloatType | DoubleType)
+    ):
+        raise ShallowcodeError(f"{_SOURCE}: the ids in {name} are floating-point; cast them to long or string")
     plain = frame.toDF(*(f"c{at}" for at in range(len(names))))  # Spark would parse a dot in a name.
     columns = {name: plain[at] for at, name in enumerate(names)}
     line = line_column(names, reading)
@@ -88,16 +94,18 @@ def note_rows(frame: DataFrame, reading: Reading) -> DataFrame:
         name: own
         for name, own in columns.items()
         if name not in (id_name, text_name)
-        and (is_kept(name, reading.keep) or steers(name) or name == line or role_of(name) == "patient")
+        and (is_kept(name, reading.keep) or steers(name) or name in (line, by) or role_of(name) == "patient")
     }
     meta = functions.create_map(*(part for name, own in others.items() for part in (functions.lit(name), _text(own))))
-    piece = functions.struct(
-        columns[text_name].cast("binary").alias("text"), meta.cast("map<string, string>").alias("meta")
-    )
-    note_id = _text(columns[id_name]).alias("id")
+    note_id, text = _text(columns[id_name]).alias("id"), columns[text_name].cast("binary").alias("text")
+    piece = functions.struct(note_id, text, meta.cast("map<string, string>").alias("meta"))
+    if by:  # A note without an encounter stays alone, and does not join all others like it in one task.
+        value = functions.nullif(functions.trim(_text(columns[by])), functions.lit(""))
+        keys = [value.alias("encounter"), functions.when(value.isNull(), _text(columns[id_name])).alias("id")]
+        return plain.groupBy(*keys).agg(functions.collect_list(piece).alias("pieces")).select("pieces")
     if line:
-        return plain.groupBy(note_id).agg(functions.collect_list(piece).alias("pieces"))
-    return plain.select(note_id, functions.array(piece).alias("pieces"))
+        return plain.groupBy(note_id).agg(functions.collect_list(piece).alias("pieces")).select("pieces")
+    return plain.select(functions.array(piece).alias("pieces"))
 
 
 def _text(column: Column) -> Column:
@@ -105,14 +113,23 @@ def _text(column: Column) -> Column:
 
 
 def code_rows(
-    coder: Coder, given: Iterable[pyarrow.RecordBatch], keep: Collection[str] | None, line: str | None
+    coder: Coder, given: Iterable[pyarrow.RecordBatch], reading: Reading, line: str | None
 ) -> Iterator[pyarrow.RecordBatch]:
-    """From batches of `note_rows` to batches of `SCHEMA`. `line` is the column that numbers a note's pieces."""
+    """From batches of `note_rows` to those of `schema_for`. `line` is the column that numbers a note's pieces."""
     rows = (batch.slice(at, 1).to_pylist()[0] for batch in given for at in range(batch.num_rows))
-    pieces = ([_note(row["id"], **piece) for piece in row["pieces"]] for row in rows)
-    notes = (with_kept_columns(whole_note(own, line, _SOURCE) if line else own[0], keep) for own in pieces)
-    for own in batches(notes):
-        yield pyarrow.RecordBatch.from_pylist([coded.to_dict() for coded in code_each(coder, own)], _RECORD)
+    notes = (note for row in rows for note in _whole([_note(**piece) for piece in row["pieces"]], reading, line))
+    schema = _record(reading)
+    for batch in batches(notes):
+        yield pyarrow.RecordBatch.from_pylist([coded.to_dict() for coded in code_each(coder, batch)], schema)
+
+
+def _whole(pieces: list[Note], reading: Reading, line: str | None) -> Iterator[Note]:
+    """Spark's rows have no order, so an encounter's notes take that of their ids."""
+    pieces.sort(key=lambda piece: (len(piece.id), piece.id, piece.text))
+    notes = [whole_note(rows, line, _SOURCE) for _, rows in groupby(pieces, attrgetter("id"))] if line else pieces
+    if reading.by:
+        return encounters(notes, reading.by, reading.keep)
+    return (with_kept_columns(note, reading.keep) for note in notes)
 
 
 def _note(id: str | None, text: bytes | None, meta: Iterable[tuple[str, str | None]]) -> Note:

@@ -82,7 +82,7 @@ def called(names: Sequence[str], wanted: str) -> list[str]:
 def id_column(names: Sequence[str], reading: Reading) -> str | None:
     if reading.id_column:
         return next(iter(called(names, reading.id_column)), None)
-    given = {folded(name): name for name in reversed(names)}
+    given = {folded(name): name for name in reversed(names) if folded(name) != folded(reading.by or "")}
     return next((given[name] for name in _IDS if name in given), None)
 
 
@@ -121,6 +121,12 @@ def id_and_text(names: Sequence[str], reading: Reading, source: str) -> tuple[st
     if len(texts) > 1:
         raise ShallowcodeError(f"{source}: {' or '.join(texts)} could be the text; choose one with --text-column")
     return found, texts[0] if texts else None
+
+
+def encounter_cell(cells: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
+    """What a row that cannot be read keeps, so that its encounter fails with it. Several words are no id."""
+    names = called(list(cells), reading.by) if reading.by else ()
+    return {name: cells[name] for name in names if len(str(cells[name]).split()) == 1}
 
 
 def meta_of(others: Mapping[str, Any], *, cells: bool = True) -> dict[str, Any]:

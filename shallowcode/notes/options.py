@@ -12,6 +12,7 @@ class Reading:
     """`keep` names the columns for `meta`, and `types` the entity types, in lower case. None is the default set.
 
     `notes` gives the texts for a corpus that holds labels alone. With `textless`, tables and JSON Lines need none.
+    `by` is the column that groups notes into encounters.
     """
 
     encoding: str | None = None
@@ -19,6 +20,7 @@ class Reading:
     text_column: str | None = None
     codes_column: str | None = None
     sheet: str | None = None
+    by: str | None = None
     keep: Collection[str] | None = None
     types: Collection[str] | None = None
     notes: Callable[[], Iterable[Note]] | None = None

@@ -1,15 +1,13 @@
 """Notes that a database stores in several rows, as in `NOTE_ID, LINE, NOTE_TEXT`."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
-from operator import itemgetter
+from itertools import pairwise
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.files.scratch import scratch_database
 from shallowcode.files.tables.reading import cell_text
 from shallowcode.files.text import MOST_RECORD_CHARACTERS
 from shallowcode.notes.columns import value_for
+from shallowcode.notes.grouping import grouped
 from shallowcode.records import Note
 
 # A piece of this length is no line of a report, but as much of it as the column holds.
@@ -18,18 +16,8 @@ _LONGER_THAN_A_LINE = 200
 
 def whole_notes(pieces: Iterable[Note], line: str, source: str) -> Iterator[Note]:
     """One note for each id, in the order of their first rows. Rows come in any order, so all are read first."""
-    schema = "CREATE TABLE pieces (id TEXT, piece TEXT); CREATE INDEX by_id ON pieces (id)"
-    with scratch_database(schema) as database:
-        rows = ((json.dumps(own.id), json.dumps([own.text, own.meta, own.error], default=str)) for own in pieces)
-        database.executemany("INSERT INTO pieces VALUES (?, ?)", rows)
-        ordered = database.execute(
-            "SELECT id, piece FROM (SELECT id, min(rowid) AS first FROM pieces GROUP BY id ORDER BY first) "
-            "CROSS JOIN pieces USING (id) ORDER BY first"
-        )
-        for note_id, group in groupby(ordered, itemgetter(0)):
-            stored = (json.loads(piece) for _, piece in group)
-            own = (Note(json.loads(note_id), text, meta=meta, error=error) for text, meta, error in stored)
-            yield whole_note(own, line, source)
+    for _, group in grouped((piece.id, piece) for piece in pieces):
+        yield whole_note(group, line, source)
 
 
 def whole_note(pieces: Iterable[Note], line: str, source: str) -> Note:
@@ -40,6 +28,7 @@ def whole_note(pieces: Iterable[Note], line: str, source: str) -> Note:
     try:
         for piece in pieces:
             note_id, where = piece.id, f"{source}: note {piece.id}"
+            meta |= {name: value for name, value in piece.meta.items() if name != line and meta.get(name) in (None, "")}
             if piece.error:
                 raise ShallowcodeError(piece.error)
             if texts.setdefault(_number(piece.meta.get(line), line, where), piece.text) != piece.text:
@@ -47,12 +36,10 @@ def whole_note(pieces: Iterable[Note], line: str, source: str) -> Note:
             if (size := size + len(piece.text)) > MOST_RECORD_CHARACTERS:
                 raise ShallowcodeError(f"{where} is above the limit of {MOST_RECORD_CHARACTERS:,} characters")
             patients.add(cell_text(value_for("patient", piece.meta)))
-            meta |= {name: value for name, value in piece.meta.items() if meta.get(name) in (None, "")}
         if len(patients - {""}) > 1:
             raise ShallowcodeError(f"{where} has rows of several patients; name a finer id with --id-column")
     except ShallowcodeError as error:
-        return Note(note_id, "", error=str(error))
-    meta.pop(line, None)
+        return Note(note_id, "", meta=meta, error=str(error))
     return Note(note_id, joined([texts[number] for number in sorted(texts)]), meta=meta, assembled=len(texts) > 1)
 
 

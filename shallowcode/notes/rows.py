@@ -8,7 +8,7 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.files.tables.grid import Rounded, Row, Table, is_numbered
 from shallowcode.files.tables.reading import cell_text
 from shallowcode.files.tables.writing import EXCEL_CHARACTERS
-from shallowcode.notes.columns import KEEP_ALL, called, id_and_text, line_column, meta_of
+from shallowcode.notes.columns import KEEP_ALL, called, encounter_cell, id_and_text, line_column, meta_of
 from shallowcode.notes.options import Reading
 from shallowcode.notes.pieces import whole_notes
 from shallowcode.records import Note
@@ -28,17 +28,18 @@ def notes_in(table: Table, reading: Reading) -> Iterator[Note]:
     for name in reading.keep or ():
         if name.lower() != KEEP_ALL and not called(table.names, name):
             log.warning("%s: has no column %s to keep", table.source, name)
-    notes = (_note(row, table, id_name, text_name) for row in _with_their_ends(table, id_name, text_name))
+    notes = (_note(row, table, id_name, text_name, reading) for row in _with_their_ends(table, id_name, text_name))
     line = line_column(table.names, reading)
     return whole_notes(notes, line, table.source) if line else notes
 
 
-def _note(row: Row, table: Table, id_name: str | None, text_name: str | None) -> Note:
+def _note(row: Row, table: Table, id_name: str | None, text_name: str | None, reading: Reading) -> Note:
     by_place = f"{table.stem}:{row.number}"
     note_id = id_in(row, id_name) or by_place
     if error := row.error or _fault(row, id_name, text_name):
         # A broken row's first cell may be a piece of a note, which no log should show.
-        return Note(note_id if len(note_id.split()) == 1 and len(note_id) <= _LONGEST_ID else by_place, "", error=error)
+        is_id = len(note_id.split()) == 1 and len(note_id) <= _LONGEST_ID
+        return Note(note_id if is_id else by_place, "", meta=encounter_cell(row.cells, reading), error=error)
     if len(text := cell_text(row.cells[text_name or ""])) == EXCEL_CHARACTERS:
         log.warning("%s: the text is exactly as long as an Excel cell can be, so it was probably cut", row.where)
     others = {name: value for name, value in row.cells.items() if name not in (id_name, text_name)}

@@ -1,8 +1,10 @@
 """A note's setting, as record systems spell it."""
 
+from dataclasses import replace
+
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.tables.grid import folded
-from shallowcode.notes.columns import value_for
+from shallowcode.notes.columns import role_of, value_for
 from shallowcode.records import Note
 
 # With HL7 v2's patient classes, and the act codes of FHIR and CDA. Emergencies and observation are outpatient care.
@@ -36,3 +38,9 @@ def setting_of(note: Note) -> str | None:
             f"note {note.id}: its setting{shown} is unknown; write inpatient or outpatient, or give --setting"
         )
     return setting
+
+
+def with_setting(note: Note, setting: str) -> Note:
+    """In place of any that its columns give."""
+    others = {name: value for name, value in note.columns.items() if role_of(name) != "setting"}
+    return replace(note, meta=others | {"setting": setting}, unkept={})

@@ -89,7 +89,7 @@ class Suggester:
 def add_notes(project: Project, notes: Iterable[Note], suggester: Suggester) -> Added:
     """What is added stays added if this is interrupted, and adding again goes on from there."""
     new = known = failed = 0
-    for batch in _batches(map(plain_note, notes)):
+    for batch in _batches(plain_note(part) for note in notes for part in note.parts or [note]):
         for reason in filter(None, map(refusal, batch)):
             log.error("shallowcode: %s", reason)
             failed += 1

@@ -104,6 +104,17 @@ def test_rows_of_a_note_are_joined_and_names_stay_behind(frame, toy_model):
     assert (record["text"], record["meta"], record["codes"][0]["code"]) == ("She has gout.", {"mrn": "7"}, "G1")
 
 
+def test_encounters_are_gathered_from_all_partitions(frame, toy_model):
+    columns = {
+        "note_id": [*"abcd"],
+        "visit": [7, 8, 7, None],
+        "text": ["She has gout.", "No asthma.", "Known anemia.", "Gout."],
+    }
+    found = records(code_dataframe(frame(**columns).repartition(3), toy_model, by="visit"))
+    assert {(code["code"], code["evidence"][0]["note"]) for code in found["7"]["codes"]} == {("G1", "a"), ("A1", "c")}
+    assert [info["id"] for info in found["8"]["notes"]] == ["b"] and found["d"]["error"] == "note d has no visit"
+
+
 def test_no_notes_give_the_schema_and_no_rows(frame, toy_model):
     coded = code_dataframe(frame(id=[1], text=["gout"]).where("id = 0"), toy_model)
     assert coded.columns == ["id", "meta", "model", "facts", "codes", "error", "text"] and coded.collect() == []

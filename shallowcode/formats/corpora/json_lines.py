@@ -13,9 +13,17 @@ from shallowcode.notes.columns import text_columns
 from shallowcode.notes.options import Reading
 from shallowcode.records import Note
 
+# These say how a note was coded, and not what it is.
+_OF_RESULTS = ("model", "kind", "setting", "notes")
+
 
 def lacks_text(record: object, reading: Reading) -> bool:
-    if not isinstance(record, dict) or "id" not in record or "text" in record or text_columns(list(record), reading):
+    if (
+        not isinstance(record, dict)
+        or "id" not in record
+        or "text" in record
+        or ("model" not in record and text_columns(list(record), reading))
+    ):
         return False
     return bool(record.keys() & {"facts", "codes", "error"})
 
@@ -30,10 +38,11 @@ def read_without_texts(records: Sequence[tuple[str, Any]], path: Path, reading: 
 
 
 def _note(record: dict[str, Any], plain: Note, where: str, reading: Reading) -> Note:
-    given = {key: value for key, value in record.items() if key not in ("model", "error")} | {"text": plain.text}
+    unread = {"error", *(_OF_RESULTS if "model" in record else ()), *(["facts"] if plain.parts else ())}
+    given = {key: value for key, value in record.items() if key not in unread} | {"text": plain.text}
     note = note_or_error(given, plain.id, where, Reading(keep=reading.keep), labels=True)
     if note.error or not note.facts or reading.textless:
-        return replace(note, meta={**plain.meta, **note.meta})
+        return replace(note, meta={**plain.meta, **note.meta}, parts=plain.parts)
     facts, mentions = [], []
     for label, fact in zip(note.facts, record.get("facts") or [{}] * len(note.facts), strict=True):
         facts.append(replace(label, entity_type=label.entity_type or str(fact.get("type") or "").title() or None))

@@ -38,6 +38,7 @@ _SPAN_PARTS = _SYSTEM | {
 }
 # By these, the output of `shallowcode code` is known. They describe a result, and not its note.
 _OF_RESULTS = ({"name", "score", "error", "section"}, {"name", "score", "error", "evidence", "evidence_spans", "flags"})
+_ALSO_OF_RESULTS = {"sequence", "not_coded", "kind", "setting", "evidence_notes"}
 
 
 class LabelColumns(NamedTuple):
@@ -78,6 +79,7 @@ def label_columns(table: Table, reading: Reading) -> LabelColumns:
         _check_id(id_name, table)
     attributes = [name for name in names if has_spans and folded(name) in ATTRIBUTE_NAMES]
     of_result = next((own for own in _OF_RESULTS if own <= set(names)), set())
+    of_result = of_result and of_result | _ALSO_OF_RESULTS
     used = {id_name, text_name, code_name, *parts.values(), *attributes, *of_result}
     others = [name for name in names if name not in used and not (has_spans and text_columns([name], reading))]
     return LabelColumns(id_name, text_name, code_name, parts, attributes, others, has_spans, bool(of_result))

@@ -158,4 +158,4 @@ def _note(note_id: str, draft: _Draft, known: dict[str, Note], varying: set[str]
     lists: dict[str, Any] = {level: tuple(own) for level, own in draft.lists.items()}
     text = note.text if reading.textless else counted_text(note.text, draft.mentions)
     meta = {**note.meta, **meta_of(others)}
-    return Note(note_id, text, meta=meta, title_end=draft.title_end, **lists)
+    return Note(note_id, text, meta=meta, title_end=draft.title_end, parts=note.parts, **lists)

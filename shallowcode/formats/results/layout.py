@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shallowcode.files.streams import suffix_of
-from shallowcode.formats.results.result import Result, as_labelled
+from shallowcode.formats.results.result import Result, as_labelled, as_one_text
 
 if TYPE_CHECKING:
     from shallowcode.formats.results.report import Screen
@@ -37,12 +37,12 @@ def layout_for(out: Path | None, form: str, rows: str) -> Layout:
 
 def piece_of(result: Result, number: int, layout: Layout) -> Any:
     """`number` is the note's position in the whole output, from 0."""
-    note, coded = result
     if layout.form == "jsonl":
-        return json.dumps(coded.to_dict(), default=str) + "\n"
+        return json.dumps(result.coded.to_dict(), default=str) + "\n"
     if layout.screen:
         from shallowcode.formats.results.report import printed, report
 
+        note, coded = as_one_text(result)
         return "\n" * bool(number) + printed(report(coded, note.text), layout.screen)
     if layout.form == "brat":
         from shallowcode.formats.corpora.brat import brat_note
@@ -63,7 +63,7 @@ def piece_of(result: Result, number: int, layout: Layout) -> Any:
     if layout.form == "html":
         from shallowcode.formats.results.page import article_of
 
-        return article_of(result, number)
+        return article_of(as_one_text(result), number)
     from shallowcode.formats.results.rows import rows_of
 
     return rows_of(result, layout.rows)

@@ -4,7 +4,7 @@ import datetime
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -13,7 +13,7 @@ from shallowcode.errors import ShallowcodeError
 from shallowcode.files.tables.writing import Int32, write_table
 from shallowcode.formats.results.procedures import is_unfinished
 from shallowcode.formats.results.result import Result
-from shallowcode.records import Code, CodedNote, Fact
+from shallowcode.records import Code, Fact
 from shallowcode.terminology.releases import athena
 from shallowcode.terminology.releases.download import download_at
 
@@ -64,28 +64,37 @@ def read_vocabulary(folder: Path) -> Concepts:
     }
 
 
-def omop_rows(result: Result) -> NoteRows:
+def omop_rows(result: Result) -> list[NoteRows]:
+    """For the note, or for each note of an encounter."""
     note, coded = result
-    shown_id = None if _INTEGER.fullmatch(note.id) else note.id
     codes: defaultdict[int | None, list[Code]] = defaultdict(list)
     for code in coded.codes:
         for place in {evidence.fact for evidence in code.evidence}:
             codes[place].append(code)
-    return note.id, [
-        {
-            "system": fact.system,
-            "code": "" if is_unfinished(fact) else fact.code,
-            "section_concept_id": 0,
-            "snippet": _snippet(fact, note.text),
-            "offset": str(fact.spans[0][0]),
-            "lexical_variant": fact.text[:_TEXT],
-            "nlp_system": f"shallowcode {coded.model.name} {coded.model.version}"[:_TEXT],
-            "term_exists": "Y" if (fact.status, fact.subject) == ("present", "patient") else "N",
-            "term_temporal": "past" if fact.historical else "present",
-            "term_modifiers": _modifiers(fact, codes[at], coded, shown_id),
+    texts = {part.id: part.text for part in note.parts or [note]}
+    kinds = {info.id: info.kind for info in coded.notes} or {note.id: coded.kind}
+    rows: dict[str, list[dict[str, Any]]] = {note_id: [] for note_id in texts}
+    for at, fact in enumerate(coded.facts):
+        note_id = fact.note or note.id
+        of_note = {
+            "note": None if _INTEGER.fullmatch(note_id) else note_id,
+            **{"encounter": fact.note and note.id, "kind": kinds[note_id], "setting": coded.setting},
         }
-        for at, fact in enumerate(coded.facts)
-    ]
+        rows[note_id].append(
+            {
+                "system": fact.system,
+                "code": "" if is_unfinished(fact) else fact.code,
+                "section_concept_id": 0,
+                "snippet": _snippet(fact, texts[note_id]),
+                "offset": str(fact.spans[0][0]),
+                "lexical_variant": fact.text[:_TEXT],
+                "nlp_system": f"shallowcode {coded.model.name} {coded.model.version}"[:_TEXT],
+                "term_exists": "Y" if (fact.status, fact.subject) == ("present", "patient") else "N",
+                "term_temporal": "past" if fact.historical else "present",
+                "term_modifiers": _modifiers(fact, codes[at], of_note),
+            }
+        )
+    return list(rows.items())
 
 
 def write_omop(
@@ -126,7 +135,7 @@ def _snippet(fact: Fact, text: str) -> str:
     return " ".join(text[start : min(fact.sentence[1], start + _TEXT)].split())
 
 
-def _modifiers(fact: Fact, codes: Sequence[Code], note: CodedNote, note_id: str | None) -> str:
+def _modifiers(fact: Fact, codes: Sequence[Code], of_note: Mapping[str, str | None]) -> str:
     """No column holds a code or an end offset. `codes` are those that the fact is evidence for."""
     whole = [code for code in codes if not is_unfinished(code)]
     questions = dict.fromkeys(flag.message for code in codes for flag in code.flags if flag.kind == "question")
@@ -135,7 +144,7 @@ def _modifiers(fact: Fact, codes: Sequence[Code], note: CodedNote, note_id: str 
         **{"system": fact.system, "status": fact.status, "subject": fact.subject},
         "score": f"{fact.score:.2f}",
         "spans": ",".join(f"{start}-{end}" for start, end in fact.spans),
-        **{"note": note_id, "kind": note.kind, "setting": note.setting},
+        **of_note,
         "coded_as": ",".join(code.code for code in whole),
         "sequence": ",".join(str(code.sequence) for code in whole if code.sequence),
         "question": " ".join(questions).replace(";", ","),

@@ -10,13 +10,13 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from shallowcode.formats.results.wording import in_claim_order, read_as, status_of, why_no_codes
-from shallowcode.records import Code, CodedNote, Explanation, Span
+from shallowcode.formats.results.wording import in_claim_order, read_as, status_of, title_of, why_no_codes
+from shallowcode.records import Code, CodedNote, Evidence, Explanation, Fact
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _MOST_QUOTES = 3
 _FILE_WIDTH = 120
-_MARKS = {"question": "?", "excludes1": "!", "code_first": "!", "edit": "!"}
+_MARKS = {"question": "?", "excludes1": "!", "code_first": "!", "conflict": "!", "edit": "!"}
 
 
 class Screen(NamedTuple):
@@ -74,8 +74,8 @@ def table_of(*headers: str) -> Table:
 
 def report(note: CodedNote, text: str) -> Iterator[RenderableType]:
     """The codes with their evidence and flags, then the facts. `text` is the note's."""
-    reading = read_as(note.kind, note.setting)
-    yield Text.assemble(plain(f"Note {note.id}", "bold"), f" ({reading})" if reading else "")
+    reading = read_as(None if note.notes else note.kind, note.setting)
+    yield Text.assemble(plain(title_of(note), "bold"), f" ({reading})" if reading else "")
     if note.error is not None:
         yield plain(f"Not coded: {note.error}")
         return
@@ -87,11 +87,11 @@ def report(note: CodedNote, text: str) -> Iterator[RenderableType]:
     for fact in note.facts:
         reason = [plain(f"Not coded. {fact.not_coded}", "dim")] if fact.not_coded else []
         name = Text("\n").join([plain(fact.name), *reason])
-        facts.add_row(plain(fact.code), name, f"{fact.score:.2f}", _quote(fact.spans, text), status_of(fact))
+        facts.add_row(plain(fact.code), name, f"{fact.score:.2f}", _quote(fact, text), status_of(fact))
     yield facts
     for fact in note.facts:
         if fact.explanation:
-            yield Text("\n") + plain(fact.code, "bold") + Text(" ") + _quote(fact.spans, text)
+            yield Text("\n") + plain(fact.code, "bold") + Text(" ") + _quote(fact, text)
             yield from (Text("  ") + plain(line) for line in _reasons(fact.explanation))
 
 
@@ -104,12 +104,13 @@ def _codes(note: CodedNote, text: str) -> Table:
     return table
 
 
-def _quote(spans: tuple[Span, ...], text: str) -> Text:
-    return plain(" … ".join(text[start:end] for start, end in spans))
+def _quote(words: Fact | Evidence, text: str) -> Text:
+    quote = plain(" … ".join(text[start:end] for start, end in words.spans))
+    return quote if words.note is None else Text(" ").join([quote, plain(f"({words.note})", "dim")])
 
 
 def _evidence(code: Code, text: str) -> Text:
-    quotes = list({(quote := _quote(own.spans, text)).plain.lower(): quote for own in code.evidence}.values())
+    quotes = list({(quote := _quote(own, text)).plain.lower(): quote for own in code.evidence}.values())
     more = [Text(f"and {len(quotes) - _MOST_QUOTES} more", style="dim")] if len(quotes) > _MOST_QUOTES else []
     return Text("; ").join([*quotes[:_MOST_QUOTES], *more])
 

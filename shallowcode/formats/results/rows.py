@@ -20,6 +20,8 @@ _COLUMNS: dict[str, dict[str, type]] = {
     | {"status": str, "subject": str, "historical": bool, "not_coded": str},
 }
 _OF_NOTE: dict[str, type] = {"kind": str, "setting": str, "error": str}
+# For encounters alone: the note of each evidence, or of the fact.
+_NOTE_COLUMN = {"codes": "evidence_notes", "facts": "note"}
 # The first notes decide the columns, so that the rest can stream.
 _NOTES_FOR_COLUMNS = 200
 
@@ -33,7 +35,8 @@ def rows_of(result: Result, level: str) -> NoteRows:
     note, nothing = result.coded, {"flags": why_no_codes(result.coded, result.note.text)}
     found = list(_codes(note) if level == "codes" else _facts(note)) or [nothing]
     shared = {name: getattr(note, name) for name in ("id", *_OF_NOTE)}
-    rows = [shared | {name: row[name] for name in _COLUMNS[level] if name in row} for row in found]
+    names = [*_COLUMNS[level], *[_NOTE_COLUMN[level]] * bool(note.notes)]
+    rows = [{name: row.get(name) for name in names} | shared for row in found]
     return json.dumps(dict(note.meta), default=str), rows
 
 
@@ -41,7 +44,8 @@ def write_rows(notes: Iterable[NoteRows], file: TextIO, kind: str, level: str) -
     """`meta` holds what has no column, as JSON."""
     notes = iter(notes)
     first = list(islice(notes, _NOTES_FOR_COLUMNS))
-    own = _COLUMNS[level] | _OF_NOTE
+    has_encounters = any(_NOTE_COLUMN[level] in rows[0] for _, rows in first)
+    own = _COLUMNS[level] | ({_NOTE_COLUMN[level]: str} if has_encounters else {}) | _OF_NOTE
     taken = {*map(folded, own), "meta"}
     carried: dict[str, str] = {}
     for key in dict.fromkeys(key for meta, _ in first for key in json.loads(meta)):
@@ -68,6 +72,7 @@ def _codes(note: CodedNote) -> Iterator[dict[str, Any]]:
         yield vars(code) | {
             "evidence": " | ".join(own.text for own in code.evidence),
             "evidence_spans": " | ".join(place_cells(own.spans).get("spans", "") for own in code.evidence),
+            "evidence_notes": " | ".join(own.note or "" for own in code.evidence),
             "flags": " | ".join(f"{flag.kind}: {flag.message}" for flag in code.flags),
         }
 

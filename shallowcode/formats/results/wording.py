@@ -10,6 +10,10 @@ _KINDS = {
 _SUBJECTS = {"family": "family", "other": "someone else"}
 
 
+def title_of(note: CodedNote) -> str:
+    return f"{'Encounter' if note.notes else 'Note'} {note.id}"
+
+
 def read_as(kind: str | None, setting: str | None = None) -> str:
     """Such as "discharge summary, inpatient rules"."""
     return ", ".join(filter(None, [_KINDS.get(kind or ""), setting and f"{setting} rules"]))

@@ -44,7 +44,8 @@ def write_pieces(batches: Batches, out: Path | None, layout: Layout, *, omop: Om
             from shallowcode.formats.results.omop import read_vocabulary, write_omop
 
             concepts = read_vocabulary(omop.vocabulary) if omop.vocabulary else {}
-            write_omop(pieces, file, (out and format_of(out, TABLE_ENDINGS)) or "csv", concepts, day, omop.first_id)
+            kind = (out and format_of(out, TABLE_ENDINGS)) or "csv"
+            write_omop(chain.from_iterable(pieces), file, kind, concepts, day, omop.first_id)
         elif layout.form == "fhir":
             from shallowcode.formats.results.fhir.bundle import write_fhir
 

@@ -30,7 +30,7 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 def plain_note(note: Note) -> Note:
     """The note with plain text, or with an error. Labels' offsets count the text as it is, so a labelled one stays."""
-    if note.error is not None or note.facts is not None:
+    if note.error is not None or note.facts is not None or note.parts:
         return note
     try:
         text = plain_text(note.text, f"note {note.id}")

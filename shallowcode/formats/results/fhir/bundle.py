@@ -15,6 +15,7 @@ from shallowcode.formats.results.fhir.statements import resource_of, statements
 from shallowcode.formats.results.result import Result
 from shallowcode.formats.results.wording import why_no_codes
 from shallowcode.notes.columns import value_for
+from shallowcode.records import Code, CodedNote
 
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, "urn:shallowcode")
 _LOINC = {
@@ -52,22 +53,39 @@ def _url(*parts: object) -> str:
 
 def _resources(result: Result, number: int) -> Iterator[tuple[str, Resource]]:
     note = result.coded
-    document = _url(number, note.id)
+    record = _url(number, note.id)
     if note.error is not None:
         issue = {"severity": "error", "code": "processing", "diagnostics": string(f"Note {note.id}: {note.error}")}
-        yield document, {"resourceType": "OperationOutcome", "issue": [issue]}
+        yield record, {"resourceType": "OperationOutcome", "issue": [issue]}
         return
     known = cell_text(value_for("patient", note.meta)).strip()
-    patient = _url("patient", known or document)
+    patient = _url("patient", known or record)
     yield patient, filled(resourceType="Patient", identifier=known and [{"value": string(known)}])
-    about = filled(subject={"reference": patient}, description=why_no_codes(note, result.note.text))
-    yield document, _document(note.id, note.kind, note.setting) | about
+    subject = {"reference": patient}
+    kinds: dict[str | None, str | None] = {info.id: info.kind for info in note.notes} or {None: note.kind}
+    documents = {name: {"reference": _url(record, name) if name else record} for name in kinds}
+    encounter = {"reference": record} if note.notes else None
+    for name, kind in kinds.items():
+        about = filled(subject=subject, description=why_no_codes(note, result.note.text))
+        yield documents[name]["reference"], _document(name or note.id, kind, note.setting, encounter) | about
+    diagnoses = []
     for at, said in enumerate(statements(note)):
-        if resource := resource_of(said, {"reference": patient}, {"reference": document}, note.model):
-            yield _url(document, at), resource
+        if resource := resource_of(said, subject, documents, note.model):
+            yield _url(record, at), resource | filled(encounter="subject" in resource and encounter)
+            if isinstance(said.concept, Code):
+                diagnoses.append(filled(condition={"reference": _url(record, at)}, rank=said.sequence))
+    if encounter:
+        yield record, _encounter(note) | filled(subject=subject, diagnosis=diagnoses)
 
 
-def _document(note_id: str, kind: str | None, setting: str | None) -> Resource:
+def _encounter(coded: CodedNote) -> Resource:
+    """Its class is required, also of a model that knows no setting."""
+    setting = term("v3-ActCode", _ACT_CODES[coded.setting]) if coded.setting else term("v3-NullFlavor", "UNK")
+    identifier = [{"value": string(coded.id)}]
+    return {"resourceType": "Encounter", "identifier": identifier, "status": "unknown", "class": setting["coding"][0]}
+
+
+def _document(note_id: str, kind: str | None, setting: str | None, encounter: Resource | None) -> Resource:
     loinc = _LOINC.get(kind or "")
     return filled(
         resourceType="DocumentReference",
@@ -75,5 +93,7 @@ def _document(note_id: str, kind: str | None, setting: str | None) -> Resource:
         status="current",
         type=loinc and {"coding": [{"system": "http://loinc.org", "code": loinc}]},
         content=[{"attachment": {"title": string(note_id)}}],
-        context=setting and {"event": [term("v3-ActCode", _ACT_CODES[setting])]},
+        context=filled(
+            encounter=encounter and [encounter], event=setting and [term("v3-ActCode", _ACT_CODES[setting])]
+        ),
     )

@@ -1,6 +1,6 @@
 """What a note says of each concept, as a Condition, a Procedure or a FamilyMemberHistory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -60,14 +60,18 @@ def _statement(facts: Sequence[Fact]) -> Statement:
     return Statement(best, facts, best.status, best.subject, all(f.historical for f in facts), best.type == PROCEDURE)
 
 
-def resource_of(said: Statement, patient: Resource, document: Resource, model: ModelInfo) -> Resource | None:
+def resource_of(
+    said: Statement, patient: Resource, documents: Mapping[str | None, Resource], model: ModelInfo
+) -> Resource | None:
     """None for what R4 cannot say without asserting it: a hypothetical fact, one that a relative may not have, or
-    that of someone who is no relative.
+    that of someone who is no relative. `documents` has a reference for each `note` that a mention may name.
     """
     concept, remarks = _concept(said, model), [{"text": string(remark)} for remark in _remarks(said)]
+    notes = dict.fromkeys(mention.note for mention in said.mentions) or documents
+    sources = [documents[note] for note in notes]
     if said.subject != "patient":
         relative = {"status": "partial", "patient": patient, "relationship": term("v3-RoleCode", "FAMMEMB")}
-        history = {"reasonReference": [document], "condition": [{"code": concept}], "note": remarks}
+        history = {"reasonReference": sources, "condition": [{"code": concept}], "note": remarks}
         is_known = (said.subject, said.status) == ("family", "present")
         return {"resourceType": "FamilyMemberHistory"} | relative | history if is_known else None
     extension = said.sequence and [{"url": _SEQUENCE, "valueInteger": said.sequence}]
@@ -75,7 +79,7 @@ def resource_of(said: Statement, patient: Resource, document: Resource, model: M
     if said.is_procedure:
         status = _PROCEDURE_STATUS.get(said.status)
         status = "unknown" if status == "completed" and is_unfinished(said.concept) else status
-        return {"resourceType": "Procedure", "status": status, "report": [document]} | shared if status else None
+        return {"resourceType": "Procedure", "status": status, "report": sources} | shared if status else None
     if said.status not in _VERIFICATION:
         return None
     is_coded = isinstance(said.concept, Code)
@@ -87,7 +91,7 @@ def resource_of(said: Statement, patient: Resource, document: Resource, model: M
         clinicalStatus=said.status != "absent" and term("condition-clinical", state),
         category=is_coded and [term("condition-category", "encounter-diagnosis")],
         **shared,
-        evidence=[{"code": [{"text": string(mention.text)}], "detail": [document]} for mention in said.mentions],
+        evidence=[{"code": [{"text": string(m.text)}], "detail": [documents[m.note]]} for m in said.mentions],
     )
 
 
@@ -109,7 +113,7 @@ def _concept(said: Statement, model: ModelInfo) -> Resource:
 
 def _remarks(said: Statement) -> Iterator[str]:
     concept = said.concept
-    offsets = "; ".join(",".join(f"{start}-{end}" for start, end in mention.spans) for mention in said.mentions)
+    offsets = "; ".join(map(_place, said.mentions))
     kind = "Suggested code" if isinstance(concept, Code) else "Mention"
     yield f"{kind}{' of the past' * said.historical}, score {concept.score:.2f}, at characters {offsets}"
     if is_unfinished(concept):
@@ -118,6 +122,11 @@ def _remarks(said: Statement) -> Iterator[str]:
         yield from map(_flagged, concept.flags)
     elif concept.not_coded:
         yield f"Not coded. {concept.not_coded}"
+
+
+def _place(mention: Evidence | Fact) -> str:
+    offsets = ",".join(f"{start}-{end}" for start, end in mention.spans)
+    return offsets if mention.note is None else f"{offsets} of note {mention.note}"
 
 
 def _flagged(flag: Flag) -> str:
