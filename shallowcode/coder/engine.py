@@ -45,10 +45,10 @@ class ShallowEngine:
 
     def _found(self, notes: Sequence[Note]) -> list[Found]:
         by_note = self._cases(notes)
-        alone = [cases[0] for note, cases in zip(notes, by_note, strict=True) if not note.parts]
+        alone = [cases[0] for cases in by_note if len(cases) == 1]
         selected = zip(alone, self._selection.select(alone) if alone else [], strict=True)
         settled = [
-            joined(note, cases, self._selection) if note.parts else next(selected)
+            joined(note, cases, self._selection) if len(cases) > 1 else next(selected)
             for note, cases in zip(notes, by_note, strict=True)
         ]
         cases, proposals = [case for case, _ in settled], [proposed for _, proposed in settled]

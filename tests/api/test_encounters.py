@@ -80,6 +80,20 @@ def test_the_summary_gives_the_principal_diagnosis_and_what_it_lacks_is_flagged(
     assert flags(coded, "source") == ["K85.90 is not in the discharge summary"]
 
 
+def test_a_note_that_says_more_covers_one_that_is_silent(coder):
+    (coded,) = coder.pipe(
+        stay((PN, "Assessment: gallstones."), (PN, "Assessment: acute cholecystitis with gallstones."))
+    )
+    assert codes(coded) == {"K80.00"}
+
+
+def test_a_combination_code_keeps_the_conflict_of_its_parts(coder):
+    (coded,) = coder.pipe(
+        stay((PN, "Assessment: type 1 diabetes. CKD stage 4."), (DS, "Final diagnosis: type 2 diabetes."))
+    )
+    assert codes(coded) == {"E11.22", "N18.4"} and "Note 1 gives E10" in flags(coded, "conflict")[0]
+
+
 def test_notes_of_one_rank_that_disagree_are_flagged(coder):
     notes = (PN, "Assessment: left knee pain. Gout."), (PN, "Assessment: right knee pain. She does not have gout.")
     (coded,) = coder.pipe(stay(*notes))

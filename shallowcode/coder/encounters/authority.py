@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from shallowcode.coder.encounters.rivals import answers
+from shallowcode.coder.encounters.rivals import answers, says_more
 from shallowcode.problems.code_set import CodeSet
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.records import Fact, Flag
@@ -79,7 +79,10 @@ class Authority:
         self._denials = {(key, source.rank(key[0])): source for source in sources for key in source.denied}
         # By question and answer: the note of the highest rank that gives that answer.
         self._answers: defaultdict[str, dict[str, tuple[Source, Proposal]]] = defaultdict(dict)
+        self._kin: defaultdict[Key, dict[str, tuple[Source, Proposal]]] = defaultdict(dict)  # By category and code.
         for source, proposal in sorted(_sure(sources), key=lambda pair: pair[0].rank(pair[1].system)):
+            if source.case.kind != "radiology":
+                self._kin[source.category(proposal)][proposal.code] = source, proposal
             for question, answer in answers(proposal):
                 self._answers[question][answer] = source, proposal
 
@@ -89,6 +92,9 @@ class Authority:
         for other, rival in self._rivals(source, proposal):
             if other.rank(rival.system) > rank:
                 return f"{_NAMES[other.case.kind]} gives {rival.code}"
+        for other, finer in self._kin.get(category, {}).values():
+            if (finer.system, finer.code) not in source.sure and says_more(finer, proposal):
+                return f"Note {other.id} says more, and gives {finer.code}"
         if proposal.system in INPATIENT_SYSTEMS or any(category in other.named for other in self._discharges):
             return None
         if any(category in other.replaced for other in self._ranked):

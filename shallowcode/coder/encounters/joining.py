@@ -53,7 +53,7 @@ def joined(encounter: Note, cases: Sequence[Case], selection: Selection) -> tupl
         for at, fact in enumerate(facts)
     ]
     case = cases[0]._replace(
-        document=selection.encoder.read(encounter.text) if cases[1:] else cases[0].document,
+        document=selection.encoder.read(encounter.text),
         facts=facts,
         kind=min((case.kind for case in cases), key=_KINDS.index),
         procedures=any(case.procedures for case in cases),
@@ -98,10 +98,16 @@ def _merged(proposals: Sequence[Proposal], sure: float) -> list[Proposal]:
 
 
 def _settled(case: Case, proposals: list[Proposal], selection: Selection) -> list[Proposal]:
-    """The rules believe no fact that was overruled."""
+    """The rules believe no fact that was overruled. A code that takes the place of another inherits its conflicts."""
     believed = case._replace(facts=[replace(fact, score=0) if fact.not_coded else fact for fact in case.facts])
     scores, precedence = np.array([[p.score for p in proposals], [p.precedence for p in proposals]])
-    return selection.settle([believed], [proposals], scores, selection.selector.threshold, precedence)[0]
+    (settled,) = selection.settle([believed], [proposals], scores, selection.selector.threshold, precedence)
+    left = {proposal.code for proposal in settled}
+    for gone in (proposal for proposal in proposals if proposal.code not in left):
+        if conflicts := [flag for flag in gone.flags if flag.kind == "conflict"]:
+            for heir in (heir for heir in settled if any(gone.code in flag.codes for flag in heir.flags)):
+                heir.flags += [flag for flag in conflicts if flag not in heir.flags]
+    return settled
 
 
 def _first_known(values: Sequence[Any]) -> Any:
