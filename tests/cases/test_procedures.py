@@ -43,6 +43,7 @@ CODES = {
     "She was intubated after induction of anesthesia. Procedure: thyroidectomy.": "0GTK0ZZ",
     # No procedure
     "The pain radiates to the neck and chest.": "",
+    "Chest pain with radiation to the neck.": "",
     "Mass in the right upper lobe.": "",
     "The sponge was removed from the stomach.": "",
     "His tracheostomy is in place. The central line was removed.": "",
@@ -114,3 +115,7 @@ def test_no_side_is_invented(coder):
 )
 def test_icd9(icd9, text, wanted):
     assert {code.code for code in icd9.code(text).codes} == set(wanted.split())
+
+
+def test_a_cancelled_operation_leaves_no_status(coder):
+    assert not [code for code in coder.code("Left knee replacement was cancelled.").codes if code.code[:3] == "Z96"]

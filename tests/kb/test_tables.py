@@ -78,7 +78,7 @@ def test_facts_have_codes_that_exist(labelled, billable, procedures):
 def test_the_procedure_lexicons_codes_exist(procedures):
     rows = icd10pcs.lexicon_rows()
     assert [
-        code for code, open_, *_ in rows if code not in procedures or not re.fullmatch("-|[4~]?5?6?7?", open_)
+        code for code, open_, *_ in rows if code not in procedures or not re.fullmatch(r"-|\??[4~]?5?6?7?", open_)
     ] == []
 
 

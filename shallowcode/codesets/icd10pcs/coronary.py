@@ -12,9 +12,7 @@ from shallowcode.codesets.wording import Mention
 _NUMBERS = {"one": 1, "single": 1, "two": 2, "double": 2, "three": 3, "triple": 3, "four": 4, "quadruple": 4, "five": 5}
 _NUMBERS |= {str(number): number for number in range(1, 7)}
 _NUMBER = "|".join(_NUMBERS)
-_GRAFTS = re.compile(
-    rf"\b(?:x ?|times )({_NUMBER})\b|\b({_NUMBER}) (?:- )?(?:vessel|graft|bypass|coronary artery bypass)"
-)
+_GRAFTS = re.compile(rf"\b(?:x ?|times )({_NUMBER})\b|\b({_NUMBER}) (?:- )?(?:vessel|graft|bypass|(?:coronary )?arter)")
 _STENTS = re.compile(
     rf"(?<![.x] )\b({_NUMBER}) (?:[a-z-]+ ){{0,4}}(?:stent|des|bms)\b|\b(?:stent|des) x ?({_NUMBER})\b"
 )

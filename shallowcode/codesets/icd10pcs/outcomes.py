@@ -19,6 +19,7 @@ _IN_A_CAVITY = any_of("0[47BDFGTUVWY][^J] 10T")
 # "Attempted" stands at most this many tokens before its procedure, and "was aborted" this many after it.
 _TOKENS_BEFORE, _TOKENS_AFTER = 3, 8
 _ENDS = frozenset(("and", ",", ";", "with", "but", "so", "then", "after", "followed"))
+_LINKS = frozenset((",", "but", "and", "however", "the", "was", "started", "begun"))
 _VERBS = frozenset(("was", "were", "is", "be", "could", "unable", "cannot"))
 _DISCONTINUED = Flag(
     kind="discontinued", message="It was given up, so only the inspection is coded", guideline="PCS B3.3"
@@ -35,7 +36,7 @@ def _inspections() -> list[tuple[re.Pattern[str], str]]:
 
 def with_outcomes(report: Report, drafts: Sequence[Draft]) -> list[Draft]:
     conversions = list(filter(report.happens, report.found("converted")))
-    if not (conversions or any(map(report.found, ("attempted", "aborted", "all aborted")))):
+    if not (conversions or any(map(report.found, ("attempted", "aborted", "stopped", "all aborted")))):
         return list(drafts)
     groups = procedures(drafts, lambda draft: draft.code[:STEM])
     converted = {id(group) for group in groups if any(report.near(draft.place, "converted") for draft in group)}
@@ -64,7 +65,15 @@ def with_outcomes(report: Report, drafts: Sequence[Draft]) -> list[Draft]:
 def _aborted(report: Report, mentions: Sequence[Draft]) -> list[Draft]:
     """A mere attempt in the account, as at a first pass of a needle, does not undo what its titles say was done."""
     attempts = {id(draft) for draft in leading(mentions) if _is_said(report, draft, "attempted")}
-    return [draft for draft in mentions if id(draft) in attempts or _is_said(report, draft, "aborted")]
+    return [d for d in mentions if id(d) in attempts or _is_said(report, d, "aborted") or _is_stopped(report, d)]
+
+
+def _is_stopped(report: Report, draft: Draft) -> bool:
+    """An operation that "was discontinued" is unfinished, while a drain or a dialysis has run its course."""
+    if draft.code[0] != "0" or draft.code[APPROACH - 1] not in (_OPEN, _KEYHOLE) or draft.code[2] in "9H":
+        return False
+    after = (words for words in report.near(draft.place, "stopped") if words.holds and words.first >= draft.place.end)
+    return any(_LINKS.issuperset(report.forms[draft.place.end : words.first]) for words in after)
 
 
 def _is_said(report: Report, draft: Draft, meaning: str) -> bool:

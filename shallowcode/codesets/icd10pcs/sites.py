@@ -23,6 +23,7 @@ _CHOICES = {
     "0B.[CDFHKM]": "0B[CDFHK]",
     "0B": "0B[1-69]",
     "0H": "0H[0-9A-N]|08[NQ]",
+    "0G": "0G[LN]",
     "08": "08[NQ]",
     "0C": "0C[MRST]",
     "0X": "0X[L-V]",
@@ -72,13 +73,14 @@ class Sites:
             sites = own[id(draft)]
             if all(site.is_vague for site in sites) and draft.is_done:
                 regions = self._regions(draft)
+                is_needed = "4" in draft.open and "?" not in draft.open
                 finer = [site for site in lent if not regions or regions & site.place.anatomy.regions]
-                sites = finer or self._in_note(draft.code[:STEM], regions, "4" in draft.open) or sites
+                sites = finer or self._in_note(draft.code[:STEM], regions, is_needed) or sites
             if sites:
                 yield from self._placed(draft, sites)
             elif "4" not in draft.open:
                 yield draft
-            elif draft.whole or not draft.is_implied:
+            elif draft.whole or not (draft.is_implied or "?" in draft.open):
                 yield draft.unknown(self._possible(draft), "Which body part? The note does not say")
 
     def _placed(self, draft: Draft, sites: Sequence[_Site]) -> Iterator[Draft]:
@@ -86,7 +88,7 @@ class Sites:
         for stem, site in by_stem.items():
             code = with_part(draft.code, part_of(stem))
             same = stem == self._report.codes.found_as(draft.code)
-            yield draft.settled(draft.code if same else code, "4~", "site", self._report.words(site.place))
+            yield draft.settled(draft.code if same else code, "4~?", "site", self._report.words(site.place))
 
     def _sites_for(self, stem: str) -> dict[Place, _Site]:
         """The note's places at which this operation can be done."""

@@ -24,10 +24,23 @@ def _table() -> list[tuple[Patterns, re.Pattern[str]]]:
 
 def without_new_statuses(case: Case, proposals: Sequence[Proposal]) -> list[Proposal]:
     """At an office visit, "he underwent a bypass" tells of an earlier stay, so its status code holds."""
+    statuses = [proposal for proposal in proposals if proposal.system != PCS and proposal.code[0] == "Z"]
+    procedures = [fact for fact in case.facts if fact.system == PCS and fact.score >= _SURE_FACT] if statuses else []
     is_stay = case.procedures or case.kind in ("operative", "discharge")
-    done = [fact for fact in case.facts if fact.system == PCS and fact.score >= _SURE_FACT and is_done(fact)]
-    done = list({f.code: f for f in done if is_stay or case.section_kind(f) == "operation"}.values())
-    return [p for p in proposals if not (done and p.system != PCS and p.code[0] == "Z" and _is_new(case, p, done))]
+    done = {f.code: f for f in procedures if is_done(f) and (is_stay or case.section_kind(f) == "operation")}
+    undone = {fact.spans[-1][1] for fact in procedures if fact.status != "present"}
+    dropped = {
+        id(status)
+        for status in (statuses if procedures else ())
+        if _is_new(case, status, list(done.values())) or _is_undone(case, status, undone)
+    }
+    return [proposal for proposal in proposals if id(proposal) not in dropped]
+
+
+def _is_undone(case: Case, status: Proposal, ends: set[int]) -> bool:
+    """Whether its words name an operation that was only planned or was cancelled. Those end at the offsets `ends`."""
+    is_status = any(status.code in statuses for statuses, _ in _table())
+    return is_status and bool(status.facts) and all(case.facts[at].spans[-1][1] in ends for at in status.facts)
 
 
 def _is_new(case: Case, status: Proposal, done: Sequence[Fact]) -> bool:

@@ -47,6 +47,9 @@ def with_variants(report: Report, drafts: Sequence[Draft]) -> list[Draft]:
 
 
 def _is_false(report: Report, draft: Draft) -> bool:
+    """A name as general as "excision of mass" counts only in a title."""
+    if "?" in draft.open and not draft.is_title:
+        return True
     rules = (rule for rule in _rules(draft.code, "not") if rule.reach != "story" or not draft.is_title)
     return any(_fits(report, rule, [draft]) is not None for rule in rules)
 
