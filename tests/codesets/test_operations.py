@@ -76,7 +76,7 @@ OUTCOMES = {
     report("Cancer.", "Open [hepatectomy|0FB00ZZ].", "There were implants, so the procedure was aborted."): "0FJ00ZZ",
     "A laparoscopic [gastric bypass|0D164ZA] was begun, but it was discontinued for hypotension.": "0DJ64ZZ",
     "The laparoscopic approach was abandoned for an open left [nephrectomy|0TT00ZZ].": "0TT10ZZ 0TJ54ZZ",
-    "[Hemodialysis|5A1D70Z] was discontinued.": "5A1D70Z",
+    "He had [hemodialysis|5A1D70Z], which was stopped.": "5A1D70Z",
     "The [splenectomy|07TP0ZZ] was aborted before the incision.": "",
     "Procedure: open [splenectomy|07TP0ZZ] and attempted [appendectomy|0DTJ0ZZ].": "07TP0ZZ 0DJD0ZZ",
     "Procedure: [splenectomy|07TP0ZZ] after attempted embolization.": "07TP0ZZ",
@@ -195,3 +195,8 @@ def test_the_definitive_operation_is_the_principal_procedure(terminology, marked
 def test_an_operative_reports_procedures_are_coded_unless_it_is_said_to_be_an_outpatients(marked_case, setting, wanted):
     assert marked_case(report("Gallstones.", "Cholecystectomy."), setting).procedures == wanted
     assert marked_case("She had a colonoscopy.", setting).procedures == (setting == "inpatient")
+
+
+def test_many_mentions_of_one_operation_give_its_codes_once(coded):
+    marked = "Procedure: L4-L5 [TLIF|0SG00AJ] and [ORIF|0PSP04Z] of the left tibia.\n" * 50
+    assert {code: len(proposal.facts) for code, proposal in coded(marked).items()} == {"0SG00AJ": 50, "0QSH04Z": 50}
