@@ -52,7 +52,7 @@ def train_and_save(
 
     def start() -> None:
         start_at_priors(network, targets, len(train))
-        names = {at: model.tokens(own.name).ids for at, own in enumerate(targets) if own.name}
+        names = {at: model.tokens(target.name).ids for at, target in enumerate(targets) if target.name}
         if names and recipe.start == "names":
             start_from_names(network, names, learned.tokens)
 
@@ -65,15 +65,15 @@ def train_and_save(
     name = Path(recipe.encoder).resolve().name if Path(recipe.encoder).exists() else recipe.encoder
     record = asdict(recipe) | {"encoder": name, "best_epoch": progress.best_epoch}
     manifest = manifest.model_copy(update={"card": card, "threshold": progress.threshold, "recipe": record})
-    written = save_deep(replace(model, manifest=manifest), folder, (own.note.text for own in train))
+    written = save_deep(replace(model, manifest=manifest), folder, (coded.note.text for coded in train))
     saved.remove()
     return written
 
 
 def _examples(model: DeepModel, notes: Sequence[Coded], what: str) -> Examples:
-    position = {(own.system, own.code): at for at, own in enumerate(model.targets)}
+    position = {(target.system, target.code): at for at, target in enumerate(model.targets)}
     tokens, cut = [], []
-    for note in (own.note for own in notes):
+    for note in (coded.note for coded in notes):
         ids, _, truncated = model.tokens(note.text)
         tokens.append(ids)
         if truncated:
@@ -81,16 +81,16 @@ def _examples(model: DeepModel, notes: Sequence[Coded], what: str) -> Examples:
     if cut:
         figures = len(cut), len(notes), what, cut[0], model.manifest.max_tokens
         log.warning("%d of %d %s notes, such as %s, are truncated at %d tokens; see --max-tokens", *figures)
-    codes = [sorted(position[key] for key in own.codes if key in position) for own in notes]
-    return Examples(tokens, codes, sum(len(own.codes) for own in notes) - sum(map(len, codes)))
+    codes = [sorted(position[key] for key in coded.codes if key in position) for coded in notes]
+    return Examples(tokens, codes, sum(len(coded.codes) for coded in notes) - sum(map(len, codes)))
 
 
 def _identity(recipe: Recipe, targets: Sequence[Target], tangents: Array | None, *examples: Examples) -> str:
     digest = hashlib.sha256(
-        repr((replace(recipe, checkpointing=None), targets, [own.codes for own in examples])).encode()
+        repr((replace(recipe, checkpointing=None), targets, [split.codes for split in examples])).encode()
     )
     digest.update(b"" if tangents is None else tangents.tobytes())
-    for own in examples:
-        for tokens in own.tokens:
+    for part in examples:
+        for tokens in part.tokens:
             digest.update(np.append(tokens, -1).tobytes())
     return digest.hexdigest()

@@ -49,7 +49,7 @@ class Speller:
         self._unknown: dict[Key, Key] = {}
 
     def __call__(self, labels: Iterable[Label]) -> set[Key]:
-        return {self._keys.get((own.system, own.code)) or self._key(own) for own in labels}
+        return {self._keys.get((label.system, label.code)) or self._key(label) for label in labels}
 
     def _key(self, label: Label) -> Key:
         at = self._terminology.find(label.code, label.system)
@@ -65,12 +65,12 @@ class Speller:
 
 def targets_of(wanted: Iterable[set[Key]], names: Terminology, hierarchy: Terminology | str | None) -> list[Target]:
     """`hierarchy` is a terminology, `PREFIXES`, or None for the flat decoder."""
-    uses = Counter(key for own in wanted for key in own)
+    uses = Counter(key for note_keys in wanted for key in note_keys)
     targets = []
     for (system, code), count in sorted(uses.items()):
         name = "" if (at := names.find(code, system)) is None else names.concepts[at].name
         targets.append(Target(system, code, name, count, _ancestors(system, code, hierarchy)))
-    if hierarchy and (lone := sum(not own.ancestors for own in targets)):
+    if hierarchy and (lone := sum(not target.ancestors for target in targets)):
         log.warning("The hierarchy has no ancestor for %d of %d codes", lone, len(targets))
     return targets
 
@@ -80,16 +80,16 @@ def _ancestors(system: str, code: str, hierarchy: Terminology | str | None) -> t
         return tuple(bare(code)[:size] for size in range(len(bare(code)) - 1, 0, -1)) if hierarchy else ()
     if (at := hierarchy.find(code, system)) is None:
         return ()
-    line = (hierarchy.concepts[own].code for own in (at, *hierarchy.ancestors(at)))
-    return tuple(own for own in line if bare(own) != bare(code))
+    line = (hierarchy.concepts[position].code for position in (at, *hierarchy.ancestors(at)))
+    return tuple(ancestor for ancestor in line if bare(ancestor) != bare(code))
 
 
 def paths_of(targets: Sequence[Target]) -> list[list[int]]:
     """Equation 4.8. A code that is also another's ancestor has one vector for both."""
-    rows = {(own.system, bare(own.code)): at for at, own in enumerate(targets)}
+    rows = {(target.system, bare(target.code)): at for at, target in enumerate(targets)}
     further: dict[Key, int] = {}
 
     def row(key: Key) -> int:
         return rows[key] if key in rows else further.setdefault(key, len(targets) + len(further))
 
-    return [[at, *(row((own.system, bare(code))) for code in own.ancestors)] for at, own in enumerate(targets)]
+    return [[at, *(row((target.system, bare(code))) for code in target.ancestors)] for at, target in enumerate(targets)]

@@ -55,7 +55,7 @@ def fit_second_scorer(folder: Path, trained: Trained) -> Fused | None:
     from shallowcode.deep.scoring import scored
     from shallowcode.deep.store import load_deep
 
-    chosen = _unseen(folder, [own.case.text for own in trained.fitted.examples])
+    chosen = _unseen(folder, [example.case.text for example in trained.fitted.examples])
     examples, selected = [trained.fitted.examples[at] for at in chosen], [trained.fitted.selected[at] for at in chosen]
     if not trained_notes(folder):
         log.warning("An imported model does not say which notes it learned from; be sure that these are others")
@@ -65,17 +65,17 @@ def fit_second_scorer(folder: Path, trained: Trained) -> Fused | None:
         raise ShallowcodeError(
             f"{folder}: none of its codes is in {', '.join(trained.model.index.terminology.releases)}"
         )
-    notes = (Note(f"{number} of those held out", own.case.text) for number, own in enumerate(examples, 1))
+    notes = (Note(f"{number} of those held out", example.case.text) for number, example in enumerate(examples, 1))
     offered = [
-        offer(own.case, proposals, scored(deep, [note])[0].scores)
-        for own, proposals, note in zip(examples, selected, notes, strict=True)
+        offer(example.case, proposals, scored(deep, [note])[0].scores)
+        for example, proposals, note in zip(examples, selected, notes, strict=True)
     ]
 
     def weights(among: Sequence[int]) -> list[float]:
         return _weights([examples[at] for at in among], [offered[at][0] for at in among])
 
     by_fold = [weights([at for at in range(len(examples)) if at % _FOLDS != fold]) for fold in range(_FOLDS)]
-    held_out = [rescored(*own, by_fold[at % _FOLDS]) for at, own in enumerate(offered)]
+    held_out = [rescored(*note_offers, by_fold[at % _FOLDS]) for at, note_offers in enumerate(offered)]
     threshold = choose_threshold(lambda least: f1(tally_at(examples, held_out, least)))
     before = f1(tally_at(examples, selected, trained.model.selector.threshold))
     after = f1(tally_at(examples, held_out, threshold))
@@ -92,7 +92,7 @@ def _weights(examples: Sequence[LabelledCase], offers: Sequence[Sequence[Offer]]
     from sklearn.linear_model import LogisticRegression
 
     rows, right = [[0.0] * len(FEATURES)] * 2, [False, True]
-    for example, own in zip(examples, offers, strict=True):
-        rows += [offer.features for offer in own]
-        right += [(code.system, unit(code.system, code.code)) in example.wanted for code, _, _ in own]
+    for example, note_offers in zip(examples, offers, strict=True):
+        rows += [offer.features for offer in note_offers]
+        right += [(code.system, unit(code.system, code.code)) in example.wanted for code, _, _ in note_offers]
     return LogisticRegression(fit_intercept=False, max_iter=1000).fit(np.array(rows), right).coef_[0].round(6).tolist()

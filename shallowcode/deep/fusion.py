@@ -51,9 +51,9 @@ class Offers:
 
     def __init__(self, deep: "DeepModel", model: Model) -> None:
         terminology, self._procedures = model.index.terminology, model.selector.procedures
-        found = ((at, terminology.find(own.code, own.system)) for at, own in enumerate(deep.targets))
+        found = ((at, terminology.find(target.code, target.system)) for at, target in enumerate(deep.targets))
         self.concepts = {at: terminology.concepts[concept] for at, concept in found if concept is not None}
-        self._uses = [float(np.log1p(own.uses)) for own in deep.targets]
+        self._uses = [float(np.log1p(target.uses)) for target in deep.targets]
         self._by_unit: dict[tuple[str, str], list[int]] = {}
         for at, concept in self.concepts.items():
             self._by_unit.setdefault((concept.system, unit(concept.system, concept.code)), []).append(at)
@@ -72,9 +72,9 @@ class Offers:
             offers.append(Offer(proposal, at, [1, shallow, odds[at], self._uses[at], 0, 0, 0]))
         procedures = self._procedures or case.procedures
         for at in np.argsort(-scores, kind="stable")[: _MOST_ALONE if case.text.strip() else 0].tolist():
-            if (own := self.concepts.get(at)) and (procedures or own.system not in INPATIENT_SYSTEMS):
-                if (key := (own.system, unit(own.system, own.code))) not in taken:
-                    alone = Proposal(own.code, own.system, own.name, [], [_ALONE])
+            if (concept := self.concepts.get(at)) and (procedures or concept.system not in INPATIENT_SYSTEMS):
+                if (key := (concept.system, unit(concept.system, concept.code))) not in taken:
+                    alone = Proposal(concept.code, concept.system, concept.name, [], [_ALONE])
                     offers.append(Offer(alone, at, [0, 0, 0, 0, 1, odds[at], self._uses[at]]))
                 taken.add(key)
         return offers, unseen
@@ -82,8 +82,10 @@ class Offers:
 
 def rescored(offers: Sequence[Offer], unseen: Sequence[Proposal], weights: Sequence[float]) -> list[Proposal]:
     """Best first. Codes that the deep model never saw keep their score."""
-    scores = probability(np.array([own.features for own in offers]).reshape(-1, len(FEATURES)) @ weights)
-    fused = (replace(own.proposal, score=round(score, 4)) for own, score in zip(offers, scores.tolist(), strict=True))
+    scores = probability(np.array([offer.features for offer in offers]).reshape(-1, len(FEATURES)) @ weights)
+    fused = (
+        replace(offer.proposal, score=round(score, 4)) for offer, score in zip(offers, scores.tolist(), strict=True)
+    )
     return sorted([*fused, *unseen], key=lambda proposal: -proposal.score)
 
 
@@ -99,8 +101,8 @@ class Fuser:
         from shallowcode.deep.scoring import scored
 
         found = []
-        for case, own, (scores, evidence) in zip(cases, proposals, scored(self._deep, notes), strict=True):
-            offers, unseen = self._offers(case, own, scores)
+        for case, note_proposals, (scores, evidence) in zip(cases, proposals, scored(self._deep, notes), strict=True):
+            offers, unseen = self._offers(case, note_proposals, scores)
             alone = [offer for offer in offers if not offer.proposal.facts]
             for offer, words in zip(alone, evidence([offer.target for offer in alone]), strict=True):
                 offer.proposal.words = words

@@ -30,7 +30,7 @@ class Head(nn.Module):
         self.output = nn.Parameter(torch.randn(len(paths), width) * _INITIAL_SPREAD)
         self.bias = nn.Parameter(torch.zeros(len(paths)))
         self.register_buffer(
-            "paths", torch.tensor([[*own, *[-1] * (depth - len(own))] for own in paths]), persistent=False
+            "paths", torch.tensor([[*path, *[-1] * (depth - len(path))] for path in paths]), persistent=False
         )
         self.register_buffer("tangents", tangents)
         if tangents is not None:
@@ -56,10 +56,10 @@ class Head(nn.Module):
         blocks = zip(torch.split(self.queries(), size), torch.split(self.output, size), strict=True)
         again = torch.is_grad_enabled() and size < len(self.bias)
         parts = [
-            checkpoint(_block, *own, keys, hidden, mask, use_reentrant=False)
+            checkpoint(_block, *block, keys, hidden, mask, use_reentrant=False)
             if again
-            else _block(*own, keys, hidden, mask)
-            for own in blocks
+            else _block(*block, keys, hidden, mask)
+            for block in blocks
         ]
         return torch.cat(parts, dim=1) + self.bias
 

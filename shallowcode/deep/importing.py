@@ -45,12 +45,16 @@ _HUANG, _EDIN = _Layout("ALL_CODES.txt", "", "2018", 3072), _Layout("target2inde
 
 def imported(path: Path, name: str, encoder: str | None, codes: Path | None, threshold: float | None) -> DeepModel:
     """`encoder` gives the architecture and the tokeniser, if the checkpoint's folder does not."""
-    file = next((path / own for own in _WEIGHTS if (path / own).is_file()), None) if path.is_dir() else path
+    file = (
+        next((path / file_name for file_name in _WEIGHTS if (path / file_name).is_file()), None)
+        if path.is_dir()
+        else path
+    )
     if file is None or not file.is_file():
         raise ShallowcodeError(f"{path}: expected a checkpoint, or a folder with one of {', '.join(_WEIGHTS)}")
     content = _tensors(file)
     state = content["model"] if isinstance(content.get("model"), dict) else content
-    layout = next((own for own in (_HUANG, _EDIN) if f"{own.head_prefix}third_linear.bias" in state), None)
+    layout = next((known for known in (_HUANG, _EDIN) if f"{known.head_prefix}third_linear.bias" in state), None)
     if layout is None:
         raise ShallowcodeError(f"{file}: no PLM-ICD checkpoint, since it has no third_linear layer")
     if not (codes := codes or file.with_name(layout.codes_file)).is_file():
@@ -113,8 +117,8 @@ def _targets(codes: list[str]) -> tuple[list[Target], dict[str, str]]:
 
     labels = [Label(code=code.rstrip("."), system=system(code)) for code in codes]
     concepts = read_sources(recipe_for(built_in_for(labels)).sources).concepts if labels else []
-    names = {(own.system, own.code): own.name for own in concepts}
-    keys = [(own.system or "", own.code) for own in labels]
+    names = {(concept.system, concept.code): concept.name for concept in concepts}
+    keys = [(label.system or "", label.code) for label in labels]
     return [Target(*key, names.get(key, "")) for key in keys], {system: "unknown" for system, _ in keys}
 
 

@@ -42,15 +42,15 @@ class Network(nn.Module):
 
     def encode(self, notes: Sequence[Array]) -> tuple[Tensor, Tensor]:
         """H, (notes, tokens, width), and the tokens to attend to. No segment of padding alone is encoded."""
-        lengths = torch.tensor([len(own) for own in notes])
+        lengths = torch.tensor([len(token_ids) for token_ids in notes])
         padded = -(-lengths // self.segment) * self.segment
         tokens = torch.full((len(notes), int(padded.max())), getattr(self.encoder.config, "pad_token_id", None) or 0)
-        for row, own in zip(tokens, notes, strict=True):
-            row[: len(own)] = torch.from_numpy(own)
+        for row, note_ids in zip(tokens, notes, strict=True):
+            row[: len(note_ids)] = torch.from_numpy(note_ids)
         places = torch.arange(tokens.shape[1])
         real = places < lengths[:, None]
         used = real.view(-1, self.segment)[:, 0].nonzero()[:, 0]
-        ids, visible = (own.view(-1, self.segment)[used].to(self.device) for own in (tokens, real))
+        ids, visible = (matrix.view(-1, self.segment)[used].to(self.device) for matrix in (tokens, real))
         states = self.encoder(input_ids=ids, attention_mask=visible.long()).last_hidden_state
         blank = states.new_zeros(tokens.numel() // self.segment, *states.shape[1:])
         hidden = blank.index_copy(0, used.to(self.device), states)
@@ -64,7 +64,7 @@ class Network(nn.Module):
     def passes(self, notes: Sequence[Array]) -> Iterator[list[int]]:
         """Positions of notes of like length, as many at a time as one pass holds."""
         budget = _PASS_TOKENS_ON_GPU if self.device.type == "cuda" else _PASS_TOKENS
-        order = np.argsort([-len(own) for own in notes], kind="stable").tolist()
+        order = np.argsort([-len(ids) for ids in notes], kind="stable").tolist()
         at = 0
         while at < len(order):
             size = max(1, budget // max(self.segment, len(notes[order[at]])))

@@ -37,19 +37,19 @@ class Scored(NamedTuple):
 
 def scored(model: DeepModel, notes: Sequence[Note]) -> list[Scored]:
     tokens, network = [model.tokens(note.text) for note in notes], model.network
-    for note, own in zip(notes, tokens, strict=True):
-        if own.truncated:
-            log.warning("note %s: truncated; the deep model reads its first %d tokens", note.id, len(own.ids))
+    for note, note_tokens in zip(notes, tokens, strict=True):
+        if note_tokens.truncated:
+            log.warning("note %s: truncated; the deep model reads its first %d tokens", note.id, len(note_tokens.ids))
     found = {}
     with torch.no_grad(), within_memory():
         queries = network.head.queries()
-        for chosen in network.passes([own.ids for own in tokens]):
+        for chosen in network.passes([encoded.ids for encoded in tokens]):
             with network.precision(training=False):
                 hidden, mask = network.encode([tokens[at].ids for at in chosen])
                 scores, keys = network.head(hidden, mask).float().sigmoid().cpu().numpy(), network.head.keys(hidden)
             for row, at in enumerate(chosen):
-                own_keys = keys[row, : len(tokens[at].ids)].float()
-                found[at] = Scored(scores[row], partial(_evidence, notes[at].text, tokens[at], own_keys, queries))
+                note_keys = keys[row, : len(tokens[at].ids)].float()
+                found[at] = Scored(scores[row], partial(_evidence, notes[at].text, tokens[at], note_keys, queries))
     return [found[at] for at in range(len(notes))]
 
 
@@ -101,7 +101,11 @@ class DeepEngine:
             yield Found((), tuple(map(self._code, chosen, scores[chosen].tolist(), evidence(chosen))))
 
     def _code(self, at: int, score: float, evidence: tuple[Evidence, ...]) -> Code:
-        own = self._model.targets[at]
+        target = self._model.targets[at]
         return Code(
-            code=own.code, system=own.system, name=own.name or own.code, score=round(score, 4), evidence=evidence
+            code=target.code,
+            system=target.system,
+            name=target.name or target.code,
+            score=round(score, 4),
+            evidence=evidence,
         )

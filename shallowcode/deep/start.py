@@ -15,7 +15,7 @@ _SHARPNESS, _GAIN = 3.0, 1.0
 
 @torch.no_grad()
 def start_at_priors(network: Network, targets: Sequence[Target], notes: int) -> None:
-    uses = torch.tensor([own.uses for own in targets], device=network.device)
+    uses = torch.tensor([target.uses for target in targets], device=network.device)
     network.head.bias.copy_(torch.logit((uses + 0.5) / (notes + 1)))
 
 
@@ -29,15 +29,15 @@ def start_from_names(network: Network, names: dict[int, Array], notes: Sequence[
     head, sample = network.head, notes[:: max(1, len(notes) // _SAMPLE_NOTES)]
     vectors = _mean_states(network, list(names.values()))
     with network.precision(training=True):
-        states = [network.encode([own])[0][0, : len(own)].float() for own in sample]
-    tokens = torch.cat([own[:: max(1, len(own) // 256)] for own in states])
+        states = [network.encode([note_ids])[0][0, : len(note_ids)].float() for note_ids in sample]
+    tokens = torch.cat([note_states[:: max(1, len(note_states) // 256)] for note_states in states])
     vectors = vectors - tokens.mean(dim=0)
     head.mix.copy_(torch.eye(len(head.mix), device=network.device) * 0.5 / tokens.std())
     head.nodes[len(head.output) :] = 0
     head.nodes[list(names)] = _SHARPNESS * vectors / (head.keys(tokens) @ vectors.T).std(dim=0)[:, None].clamp(min=1e-6)
     head.output[list(names)] = _GAIN * vectors / (tokens @ vectors.T).std(dim=0)[:, None].clamp(min=1e-6)
     whole = torch.ones(1, max(map(len, states)), dtype=torch.bool, device=network.device)
-    odds = torch.cat([head(own[None], whole[:, : len(own)]) for own in states])
+    odds = torch.cat([head(note_states[None], whole[:, : len(note_states)]) for note_states in states])
     # Log-odds that vary from note to note raise the mean probability by half their variance.
     head.bias.sub_((odds - head.bias).mean(dim=0) + (odds.var(dim=0, correction=0) / 2).clamp(max=3))
 

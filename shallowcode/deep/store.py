@@ -39,7 +39,7 @@ def save_deep(model: DeepModel, folder: Path, trained_on: Iterable[str]) -> Deep
     """`trained_on` are the texts of its training notes, of which only digests are kept."""
     check_destination(folder)
     with replacing(folder, folder=True) as draft, quietly():
-        head = {name: own.cpu().contiguous() for name, own in model.network.head.state_dict().items()}
+        head = {name: weights.cpu().contiguous() for name, weights in model.network.head.state_dict().items()}
         try:
             model.network.encoder.save_pretrained(draft / _ENCODER)
             save_file(head, draft / _HEAD)

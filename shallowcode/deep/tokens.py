@@ -45,6 +45,6 @@ def _cleaned(text: str, cleaning: Cleaning) -> tuple[str, Array]:
     found = list(_WORDS[cleaning].finditer(text))
     # The 2023 pattern needs a space on either side of a number, so it misses one at the very start or end.
     spared = (0, len(text)) if cleaning == "2023" else (-1, -1)
-    words = [own for own in found if not own[0].isnumeric() or own.start() == spared[0] or own.end() == spared[1]]
-    origin = [min(own.start() + at, own.end() - 1) for own in words for at in range(len(own[0].lower()) + 1)]
-    return " ".join(own[0].lower() for own in words), np.array(origin, np.int64)
+    words = [word for word in found if not word[0].isnumeric() or word.start() == spared[0] or word.end() == spared[1]]
+    origin = [min(word.start() + at, word.end() - 1) for word in words for at in range(len(word[0].lower()) + 1)]
+    return " ".join(word[0].lower() for word in words), np.array(origin, np.int64)

@@ -76,8 +76,8 @@ def take_step(network: Network, optimiser: torch.optim.Optimizer, batch: Example
 
 def _matrix(codes: Sequence[Sequence[int]], size: int) -> Array:
     wanted = np.zeros((len(codes), size), bool)
-    for row, own in zip(wanted, codes, strict=True):
-        row[list(own)] = True
+    for row, positions in zip(wanted, codes, strict=True):
+        row[list(positions)] = True
     return wanted
 
 
@@ -99,7 +99,9 @@ def batches_of(lengths: Array, size: int, seed: Sequence[int]) -> list[list[int]
 def best_threshold(scores: Array, dev: Examples) -> tuple[float, float]:
     """The highest micro-F1, and the middle one of the thresholds that reach it."""
     wanted = _matrix(dev.codes, scores.shape[1])
-    hits, found = (len(own) - np.searchsorted(np.sort(own), _THRESHOLDS) for own in (scores[wanted], scores.ravel()))
+    hits, found = (
+        len(values) - np.searchsorted(np.sort(values), _THRESHOLDS) for values in (scores[wanted], scores.ravel())
+    )
     f1 = 2 * hits / np.maximum(1, found + wanted.sum() + dev.unseen)
     best = np.flatnonzero(f1 == f1.max())
     return float(f1.max()), float(_THRESHOLDS[best[len(best) // 2]])
@@ -123,7 +125,7 @@ def fit(
 
     Batches and dropout depend on the seed and the step alone, so a resumed run ends as an unbroken one does.
     """
-    optimiser, lengths = optimiser_for(network, recipe), np.array([len(own) for own in train.tokens])
+    optimiser, lengths = optimiser_for(network, recipe), np.array([len(ids) for ids in train.tokens])
     per_epoch = math.ceil(len(lengths) / recipe.batch_size)
     state = saved.restore(network, optimiser)
     progress, best = Progress(**state.get("progress", {})), state.get("best", {})
