@@ -28,7 +28,11 @@ def _pairs(sentence: Sentence, pieces: Sequence[Piece]) -> Iterator[tuple[int, i
                 "right": stems[right.first : right.last + 1],
                 "between": between[:20],
             }
-            yield one, other, names + [f"{part}={stem}" for part, own in parts.items() for stem in sorted(set(own))]
+            yield (
+                one,
+                other,
+                names + [f"{part}={stem}" for part, part_stems in parts.items() for stem in sorted(set(part_stems))],
+            )
 
 
 def train_links(examples: Iterable[tuple[Sentence, list[Piece]]]) -> dict[str, float]:

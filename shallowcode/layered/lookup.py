@@ -22,7 +22,10 @@ class Lookup:
 
     def __init__(self, mentions: Sequence[tuple[int, str]], names: Sequence[tuple[int, str]]) -> None:
         uses = Counter((concept, content_stems(text)) for concept, text in mentions)
-        self._entries = [*sorted(dict.fromkeys(mentions), key=lambda own: -uses[own[0], content_stems(own[1])]), *names]
+        self._entries = [
+            *sorted(dict.fromkeys(mentions), key=lambda mention: -uses[mention[0], content_stems(mention[1])]),
+            *names,
+        ]
         self._vectoriser = TfidfVectorizer(analyzer=_terms, dtype=np.float32)
         self._matrix = self._vectoriser.fit_transform(text for _, text in self._entries).T.tocsr()
 

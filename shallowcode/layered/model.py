@@ -44,29 +44,31 @@ class LayeredModel:
         tables = json.loads((folder / _TABLES).read_bytes())
         rows = ([tuple(cell) if isinstance(cell, list) else cell for cell in row] for row in tables["concepts"])
         fields: Iterator[dict[str, Any]] = (dict(zip(_KEPT, row, strict=True)) for row in rows)
-        self.terminology = Terminology((Concept(**own) for own in fields), manifest.terminologies)
+        self.terminology = Terminology((Concept(**values) for values in fields), manifest.terminologies)
         self.mentions = [(concept, text) for concept, text in tables["mentions"]]
         self.known, self.links, self.threshold = tables["known"], tables["links"], manifest.threshold
         self.tagger = open_tagger(folder / _TAGGER)
-        names = [(at, text) for at, own in enumerate(self.terminology.concepts) for text in own.descriptions]
+        names = [(at, text) for at, concept in enumerate(self.terminology.concepts) for text in concept.descriptions]
         self.lookup = Lookup(self.mentions, names)
 
 
 def train_layered_model(
     labels: Sequence[Labels], terminology: Terminology, card: Card, folder: Path
 ) -> LayeredManifest:
-    concepts = [replace(own, descriptions=(*own.lexicon, *own.descriptions)) for own in terminology.concepts]
-    known = Counter(stem for own in concepts for text in own.descriptions for stem in content_stems(text))
+    concepts = [
+        replace(concept, descriptions=(*concept.lexicon, *concept.descriptions)) for concept in terminology.concepts
+    ]
+    known = Counter(stem for concept in concepts for text in concept.descriptions for stem in content_stems(text))
     examples = [
         (sentence, labelled_pieces(sentence, spans))
-        for own in labels
-        for spans in [sorted({mention.spans for mention in own.mentions})]
-        for sentence in sentences_of(own.note.text)
-        if own.note.is_labelled_at(*sentence.span)
+        for labelled in labels
+        for spans in [sorted({mention.spans for mention in labelled.mentions})]
+        for sentence in sentences_of(labelled.note.text)
+        if labelled.note.is_labelled_at(*sentence.span)
     ]
     tables = {
-        "concepts": [[getattr(own, name) for name in _KEPT] for own in concepts],
-        "mentions": [mention for own in labels for mention in mentions_of(own.note, own.mentions)],
+        "concepts": [[getattr(concept, name) for name in _KEPT] for concept in concepts],
+        "mentions": [mention for labelled in labels for mention in mentions_of(labelled.note, labelled.mentions)],
         "known": dict(sorted(known.items())),
         "links": train_links(examples),
     }
@@ -101,7 +103,7 @@ class LayeredEngine:
         ]
         words = [" ".join(text[start:end] for start, end in spans) for _, spans, _ in mentions]
         found = model.lookup(
-            [written_out(phrase, own[0].long_forms) for own, phrase in zip(mentions, words, strict=True)]
+            [written_out(phrase, mention[0].long_forms) for mention, phrase in zip(mentions, words, strict=True)]
         )
         for (sentence, spans, chance), phrase, (at, likeness) in zip(mentions, words, found, strict=True):
             concept = {
@@ -135,9 +137,9 @@ def _codes(facts: Sequence[Fact]) -> tuple[Code, ...]:
             code=code,
             system=system,
             name=name,
-            score=max(facts[at].score for at in own),
-            evidence=tuple(Evidence(fact=at, spans=facts[at].spans, text=facts[at].text) for at in own),
+            score=max(facts[at].score for at in positions),
+            evidence=tuple(Evidence(fact=at, spans=facts[at].spans, text=facts[at].text) for at in positions),
         )
-        for (code, system, name), own in places.items()
+        for (code, system, name), positions in places.items()
     )
     return tuple(sorted(codes, key=lambda code: -code.score))

@@ -49,8 +49,8 @@ def labelled_pieces(sentence: Sentence, mentions: Sequence[Sequence[Span]]) -> l
         if sentence.span[0] < spans[-1][1] and spans[0][0] < sentence.span[1]
     ]
     owners = [
-        frozenset(at for at, spans in near if any(a < own.end and own.start < b for a, b in spans))
-        for own in sentence.tokens
+        frozenset(at for at, spans in near if any(a < token.end and token.start < b for a, b in spans))
+        for token in sentence.tokens
     ]
     runs = ((key, list(group)) for key, group in groupby(range(len(owners)), owners.__getitem__))
     return [Piece(run[0], run[-1], key) for key, run in runs if key]
@@ -58,7 +58,7 @@ def labelled_pieces(sentence: Sentence, mentions: Sequence[Sequence[Span]]) -> l
 
 def _features(sentence: Sentence, known: Mapping[str, int]) -> list[list[str]]:
     """`known` says how many names of the terminology hold a stem. A short form also has its long form's words."""
-    own = []
+    by_token = []
     for token in sentence.tokens:
         word, written = token.word, sentence.text[token.start : token.end]
         shape = "".join(
@@ -75,21 +75,21 @@ def _features(sentence: Sentence, known: Mapping[str, int]) -> list[list[str]]:
         ]
         if (long := written_out(written, sentence.long_forms)) != written:
             names += [f"long={stem}" for stem in sorted(content_stems(long))] + [f"long_end={long[-3:]}"]
-        own.append(
+        by_token.append(
             [*names, f"form={word.form}", f"start={word.form[:4]}", f"end4={word.form[-4:]}", f"end2={word.form[-2:]}"]
         )
     return [
         [
-            *own[at],
+            *by_token[at],
             *(
                 f"{step}:{name}"
                 for step in (-2, -1, 1, 2)
-                if 0 <= at + step < len(own)
-                for name in own[at + step][: 4 if abs(step) == 1 else 1]
+                if 0 <= at + step < len(by_token)
+                for name in by_token[at + step][: 4 if abs(step) == 1 else 1]
             ),
-            f"pair={own[at - 1][0] if at else ''}{own[at][0]}",
+            f"pair={by_token[at - 1][0] if at else ''}{by_token[at][0]}",
         ]
-        for at in range(len(own))
+        for at in range(len(by_token))
     ]
 
 
