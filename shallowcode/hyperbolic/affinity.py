@@ -31,9 +31,9 @@ def cooccurrence(notes: csr_array, lines: csr_array, seed: int) -> Affinity:
     size, totals = lines.shape[1], nodes.sum(axis=0) * others.mean()
     keys, whole = owners(pairs.indptr) * size + pairs.indices, notes.nnz * others.mean()
 
-    def affinity(own: Array) -> Array:
-        met = look_up(keys, pairs.data, own[:, None] * size + own) + _PRIOR_OF_A_BRANCH * np.eye(len(own))
-        return np.log((met + _PRIOR) / (np.outer(totals[own], totals[own]) / whole + _PRIOR))
+    def affinity(among: Array) -> Array:
+        met = look_up(keys, pairs.data, among[:, None] * size + among) + _PRIOR_OF_A_BRANCH * np.eye(len(among))
+        return np.log((met + _PRIOR) / (np.outer(totals[among], totals[among]) / whole + _PRIOR))
 
     return affinity
 
@@ -47,8 +47,8 @@ def hyperbolic(notes: csr_array, lines: csr_array, seed: int) -> Affinity:
     random, uses, note = np.random.default_rng(seed), notes.indices, owners(notes.indptr)
     sizes, depths, codes = np.diff(notes.indptr)[note], np.diff(lines.indptr), np.unique(uses)
 
-    def lifted(own: Array) -> Array:
-        return lines.indices[lines.indptr[own] + random.integers(depths[own])].astype(np.int64)
+    def lifted(drawn: Array) -> Array:
+        return lines.indices[lines.indptr[drawn] + random.integers(depths[drawn])].astype(np.int64)
 
     points = random.uniform(-0.001, 0.001, (lines.shape[1], _DIM))
     batches = min(_MOST_PAIRS, max(_LEAST_PAIRS, _PAIRS_PER_USE * len(uses))) // _BATCH
@@ -63,12 +63,12 @@ def hyperbolic(notes: csr_array, lines: csr_array, seed: int) -> Affinity:
 
     background = points[lifted(random.choice(uses, _MOST_BACKGROUND))]
     blocks = np.array_split(points, len(points) // 1000 + 1)
-    usual = np.log(np.concatenate([np.exp(-_RADIUS * distances(own, background)).mean(axis=1) for own in blocks]))
+    usual = np.log(np.concatenate([np.exp(-_RADIUS * distances(block, background)).mean(axis=1) for block in blocks]))
     seen = (notes @ lines).sum(axis=0) > 0
 
-    def affinity(own: Array) -> Array:
-        found = -_RADIUS * distances(points[own], points[own]) - np.add.outer(usual[own], usual[own]) / 2
-        return found * np.outer(seen[own], seen[own])
+    def affinity(nodes: Array) -> Array:
+        found = -_RADIUS * distances(points[nodes], points[nodes]) - np.add.outer(usual[nodes], usual[nodes]) / 2
+        return found * np.outer(seen[nodes], seen[nodes])
 
     return affinity
 

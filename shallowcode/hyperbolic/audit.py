@@ -43,7 +43,7 @@ def findings(
         )
         log.warning(message, len(unknown), len(lines.number), unknown[0])
     claims = [(name, tuple(sorted(map(lines.number.__getitem__, codes)))) for name, codes in spelt]
-    audited, known = claims[: len(notes)], [own for own in claims[len(notes) :] if len(own[1]) > 1]
+    audited, known = claims[: len(notes)], [claim for claim in claims[len(notes) :] if len(claim[1]) > 1]
     folds = {name: at % _FOLDS for at, name in enumerate(sorted(dict(audited).keys() & dict(known).keys()))}
     code_set, rows = Tabular(terminology), []
     for fold in sorted(set(folds.values())) or [0]:
@@ -51,7 +51,9 @@ def findings(
             raise ShallowcodeError("the reference holds no other note with two codes; is --id-column the claim's id?")
         log.info("Learning from %d reference notes", len(others))
         model = Reference(others, lines, method, seed)
-        rows += [row for own in audited if folds.get(own[0], 0) == fold for row in _rows(own, model, lines, code_set)]
+        rows += [
+            row for claim in audited if folds.get(claim[0], 0) == fold for row in _rows(claim, model, lines, code_set)
+        ]
     return sorted(rows, key=lambda row: (row["fit"] is None, row["fit"] or 0, row["id"], row["code"]))
 
 
@@ -59,14 +61,16 @@ def _rows(claim: Claim, reference: Reference, lines: Lines, code_set: Tabular) -
     name, codes = claim
     known = list(filter(reference.knows, codes))
     fits = dict(zip(known, reference.fits(known).round(3).tolist(), strict=True)) if len(known) > 1 else {}
-    diagnoses = [lines.keys[own][1] for own in codes if lines.keys[own][0] == SYSTEM and lines.names[own]]
-    for own in codes:
-        system, code = lines.keys[own]
-        if own in fits:
-            reason = reference.reason(own, known)
+    diagnoses = [lines.keys[at][1] for at in codes if lines.keys[at][0] == SYSTEM and lines.names[at]]
+    for node in codes:
+        system, code = lines.keys[node]
+        if node in fits:
+            reason = reference.reason(node, known)
         else:
-            reason = "No other code to compare it with." if own in known else "The reference has nothing of its branch."
+            reason = (
+                "No other code to compare it with." if node in known else "The reference has nothing of its branch."
+            )
         flags = remarks(code_set, code, diagnoses) if system == SYSTEM and code in diagnoses else ()
         conflicts = [other for flag in flags if flag.kind == "excludes1" for other in flag.codes]
-        concept = {"id": name, "code": code, "system": system, "name": lines.names[own]}
-        yield concept | {"fit": fits.get(own), "reason": reason, "excludes1": conflicts}
+        concept = {"id": name, "code": code, "system": system, "name": lines.names[node]}
+        yield concept | {"fit": fits.get(node), "reason": reason, "excludes1": conflicts}

@@ -35,11 +35,11 @@ def add_gradient(points: Array, rows: Array, at: int, weight: float, gradients: 
     first, second, gap = _terms(points, one, other)
     if gap > 0:  # The distance has no gradient at zero.
         factor = 2 * weight / math.sqrt(gap * (gap + first * second))
-        own, others = gap / first, gap / second
+        u_weight, v_weight = gap / first, gap / second
         for axis in range(points.shape[1]):
             u, v = points[one, axis], points[other, axis]
-            gradients[0, axis] += factor * (u - v + own * u)
-            gradients[at, axis] += factor * (v - u + others * v)
+            gradients[0, axis] += factor * (u - v + u_weight * u)
+            gradients[at, axis] += factor * (v - u + v_weight * v)
 
 
 @kernel

@@ -36,14 +36,14 @@ def construct(closure: Closure, dim: int, random: np.random.Generator) -> Array:
         directions[queue], sines = spread(len(queue), dim)
         caps[queue] = np.arcsin(sines) * _FILL
     for parent in queue:
-        if own := children.get(parent):
+        if siblings := children.get(parent):
             if dim == 2:
-                directions[own], caps[own] = _arcs(directions[parent], caps[parent], sizes[own])
+                directions[siblings], caps[siblings] = _arcs(directions[parent], caps[parent], sizes[siblings])
             else:
-                around, sines = spread(len(own), dim - 1)
+                around, sines = spread(len(siblings), dim - 1)
                 turned = around[:, random.permutation(dim - 1)] * random.choice((-1, 1), dim - 1)
-                directions[own], caps[own] = _ring(directions[parent], caps[parent], turned, sines)
-            queue += own
+                directions[siblings], caps[siblings] = _ring(directions[parent], caps[parent], turned, sines)
+            queue += siblings
     lengths = np.linalg.norm(directions, axis=1).clip(min=0.5)
     return directions * (np.cos(caps).clip(max=LARGEST_NORM) / lengths)[:, None]
 

@@ -27,9 +27,9 @@ def closure_of(parents: Sequence[Sequence[int]]) -> Closure:
         lines.append(_hops_above(at, parents))
         if (pairs := pairs + len(lines[-1])) > MOST_PAIRS:
             raise ShallowcodeError(f"the hierarchy has more than {MOST_PAIRS:,} pairs of a code and an ancestor")
-    depth = [min((hops for own, hops in line.items() if not parents[own]), default=0) for line in lines]
+    depth = [min((hops for ancestor, hops in line.items() if not parents[ancestor]), default=0) for line in lines]
     ancestors, hops = chain.from_iterable(lines), chain.from_iterable(line.values() for line in lines)
-    return Closure(offsets(map(len, lines)), *(np.fromiter(own, np.int64) for own in (ancestors, hops, depth)))
+    return Closure(offsets(map(len, lines)), *(np.fromiter(values, np.int64) for values in (ancestors, hops, depth)))
 
 
 def _hops_above(at: int, parents: Sequence[Sequence[int]]) -> dict[int, int]:

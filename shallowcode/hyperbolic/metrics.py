@@ -25,7 +25,7 @@ class Metrics(NamedTuple):
 def measure(points: Array, closure: Closure, radius: float, sample: int) -> Metrics:
     """On `sample` codes, each ranked against all, and 100 times as many pairs. The sample is the same at every call."""
     random, size = np.random.default_rng(0), len(points)
-    child, parent = (own[closure.hops == 1] for own in (owners(closure.starts), closure.ancestors))
+    child, parent = (nodes[closure.hops == 1] for nodes in (owners(closure.starts), closure.ancestors))
     edges = np.unique(np.concatenate([child * size + parent, parent * size + child]))
     degrees = np.bincount(edges // size, minlength=size)
     below, linked = (
@@ -50,9 +50,9 @@ def _ranking(points: Array, codes: Array, starts: Array, wanted: Array) -> tuple
     for code in codes:
         keys[:] = 0
         for axis in range(len(axes)):
-            own = points[code, axis]
+            coordinate = points[code, axis]
             for other in range(len(keys)):
-                keys[other] += (axes[axis, other] - own) ** 2
+                keys[other] += (axes[axis, other] - coordinate) ** 2
         keys /= room  # These rise with the distance from the code.
         positives = wanted[starts[code] : starts[code + 1]]
         bounds = np.sort(keys[positives])

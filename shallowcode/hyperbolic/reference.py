@@ -69,25 +69,25 @@ class Reference:
 
     def fits(self, codes: Sequence[int]) -> Array:
         """A soft maximum of each code's links to the others. A link is the mean affinity of two codes' lines."""
-        matrix, own = self._lines.matrix, np.array(codes)
-        owner, at = ranges(matrix.indptr[own], matrix.indptr[own + 1])
+        matrix, rows = self._lines.matrix, np.array(codes)
+        owner, at = ranges(matrix.indptr[rows], matrix.indptr[rows + 1])
         nodes, place = np.unique(matrix.indices[at].astype(np.int64), return_inverse=True)
-        means = np.zeros((len(own), len(nodes)))
+        means = np.zeros((len(rows), len(nodes)))
         means[owner, place] = 1 / np.bincount(owner)[owner]
         links = np.exp(_SHARPNESS * means @ self._affinity(nodes) @ means.T)
         np.fill_diagonal(links, 0)
-        return np.log(links.sum(axis=1) / (len(own) - 1)) / _SHARPNESS
+        return np.log(links.sum(axis=1) / (len(rows) - 1)) / _SHARPNESS
 
     def reason(self, code: int, codes: Sequence[int]) -> str:
         """In counts, whichever method gave the fit."""
         line, keys = self._lines.line[code], self._lines.keys
-        node = max(line, key=lambda own: min(self._counts[own], _ENOUGH_NOTES))
+        node = max(line, key=lambda ancestor: min(self._counts[ancestor], _ENOUGH_NOTES))
         (met, usual), count = self._partners(node), self._counts[node]
         group = f"“{name}”" if (name := self._lines.names[node]) else keys[node][1]
         subject = "In" if node == code else f"Rare in the reference. Its group {group} is in"
-        best = max((own for own in codes if own != code), key=lambda own: met.get(own, 0))
+        best = max((other for other in codes if other != code), key=lambda other: met.get(other, 0))
         here = f"{met[best]} of them with {keys[best][1]}" if best in met else "none with this note's other codes"
-        often = f" Typically with {', '.join(keys[own][1] for own in usual)}." if usual else ""
+        often = f" Typically with {', '.join(keys[partner][1] for partner in usual)}." if usual else ""
         return f"{subject} {count} reference note{'s' * int(count > 1)}, {here}.{often}"
 
     def _partners_of(self, node: int) -> tuple[dict[int, int], list[int]]:
@@ -96,4 +96,4 @@ class Reference:
         met = dict(zip(row.indices.tolist(), map(int, row.data), strict=True))
         excess = row.data - self._counts[node] * self._shares[row.indices]
         ranked = row.indices[np.lexsort((row.indices, -excess))[: (excess > 0).sum()]].tolist()
-        return met, [own for own in ranked if met[own] > 1 and node not in self._lines.line[own]][:3]
+        return met, [partner for partner in ranked if met[partner] > 1 and node not in self._lines.line[partner]][:3]

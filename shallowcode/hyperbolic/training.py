@@ -46,8 +46,8 @@ def fit(closure: Closure, recipe: Recipe) -> Embedding:
             log.info("Stopping, since no epoch could do better")
             break
         _run_epoch(points, closure, recipe, rate_at(epoch, recipe), random)
-        if epoch * _CHECKS % recipe.epochs < _CHECKS and (own := fault(epoch)) < least:
-            best, least = Embedding(points.copy(), epoch), own
+        if epoch * _CHECKS % recipe.epochs < _CHECKS and (error := fault(epoch)) < least:
+            best, least = Embedding(points.copy(), epoch), error
     return best
 
 
@@ -69,8 +69,8 @@ def _run_epoch(points: Array, closure: Closure, recipe: Recipe, rate: float, ran
     pairs = random.permutation(np.column_stack([owners(closure.starts), closure.ancestors]))
     pool = negatives_pool(closure, recipe.sampling if recipe.loss == "contrastive" else 0, random)
     for first in range(0, len(pairs), _BATCH):
-        own = pairs[first : first + _BATCH]
-        examples = np.column_stack([own, random.choice(pool, (len(own), recipe.negatives))])
+        batch = pairs[first : first + _BATCH]
+        examples = np.column_stack([batch, random.choice(pool, (len(batch), recipe.negatives))])
         if recipe.loss == "contrastive":
             _contrast(points, closure, examples, recipe.radius, float(recipe.regularisation), rate)
         else:

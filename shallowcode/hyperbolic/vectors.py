@@ -48,7 +48,7 @@ def read_vectors(source: Path) -> dict[str, list[float]]:
         if not point or len(point) != len(next(iter(found.values()), point)):
             expected = "a code, then as many numbers as in every other line, with tabs between and no header"
             raise ShallowcodeError(f"{path}, line {number}: expected {expected}")
-        if not sum(own * own for own in point) < 1:
+        if not sum(coordinate * coordinate for coordinate in point) < 1:
             raise ShallowcodeError(f"{path}, line {number}: the point is not inside the unit ball")
         if found.setdefault(restored(name).strip().upper(), point) != point:
             raise ShallowcodeError(f"{path}, line {number}: its code came before with another point")
@@ -69,5 +69,5 @@ def tangents_for(keys: Sequence[Key], vectors: dict[str, list[float]], source: s
         raise ShallowcodeError(f"{source}: holds none of the training notes' codes")
     if missing := points.count(None):
         log.warning("%s: holds no point for %d of %d codes", source, missing, len(keys))
-    tangents = log_map(np.array([own or [0.0] * len(first) for own in points]))
+    tangents = log_map(np.array([vector or [0.0] * len(first) for vector in points]))
     return tangents / (np.sqrt((tangents**2).sum() / (len(keys) - missing)) or 1)
