@@ -39,7 +39,9 @@ class Comparison:
 
     def __init__(self, runs: Mapping[str, Run], training: Sequence[Note]) -> None:
         self.runs = runs
-        self.terminology = max((run.terminology for run in runs.values()), key=lambda own: len(own.concepts))
+        self.terminology = max(
+            (run.terminology for run in runs.values()), key=lambda terminology: len(terminology.concepts)
+        )
         self.spelling = Spelling(self.terminology)
         self.rankings = {name: rankings_of(run.pairs, self.spelling) for name, run in runs.items()}
         self._training = [
@@ -51,15 +53,16 @@ class Comparison:
     def _frequencies(self) -> tuple[str, Counter[str]]:
         """Where each code's number of notes comes from, and those numbers."""
         if self._training:
-            return "the training notes given", Counter(code for own in self._training for code in own)
+            return "the training notes given", Counter(code for codes in self._training for code in codes)
         for name, run in self.runs.items():
             uses = {code: count for label, count in run.seen.items() if count for code in self.spelling.codes([label])}
             if uses:
                 return f"the training notes of {name}", Counter(uses)
         name, run = next(iter(self.runs.items()))
-        seen, own = self.spelling.codes(run.seen), Counter(code for note in self.rankings[name] for code in note.wanted)
+        seen = self.spelling.codes(run.seen)
+        labelled = Counter(code for note in self.rankings[name] for code in note.wanted)
         source = f"this corpus, where unseen means not in the training labels of {name}"
-        return source, Counter({code: max(1, own[code]) for code in seen})
+        return source, Counter({code: max(1, labelled[code]) for code in seen})
 
     def figures(self) -> dict[str, Any]:
         models = [
@@ -72,21 +75,22 @@ class Comparison:
         return found | ({"guessing": self._guessing()} if self._training and self._uses else {})
 
     def _by_frequency(self, rankings: Sequence[Ranking]) -> dict[str, dict[str, float]]:
-        codes = {code for own in rankings for code in (*own.wanted, *own.chosen)}
+        codes = {code for ranking in rankings for code in (*ranking.wanted, *ranking.chosen)}
         bands: dict[str, Set[str]] = {f"{_COMMONEST} commonest": set(self._ranked[:_COMMONEST])}
         bands |= {name: {code for code in codes if self._uses[code] in uses} for name, uses in _BANDS.items()}
         scores = {
-            name: prf([(own.wanted & band, own.chosen & band) for own in rankings]) for name, band in bands.items()
+            name: prf([(ranking.wanted & band, ranking.chosen & band) for ranking in rankings])
+            for name, band in bands.items()
         }
-        return {name: own for name, own in scores.items() if own["gold"]}
+        return {name: figures for name, figures in scores.items() if figures["gold"]}
 
     def _guessing(self) -> dict[str, Any]:
         """Giving every note the commonest codes, as many as score best on the training notes."""
-        wanted, found = [own.wanted for own in next(iter(self.rankings.values()))], {}
+        wanted, found = [ranking.wanted for ranking in next(iter(self.rankings.values()))], {}
         for name, among in (("all", self._ranked), (f"{_COMMONEST} commonest", self._ranked[:_COMMONEST])):
             hits, band = list(accumulate(self._uses[code] for code in among)), set(among)
             size = max(range(1, len(among) + 1), key=lambda n: hits[n - 1] / (hits[-1] + n * len(self._training)))
-            compared = [(own if name == "all" else own & band, set(among[:size])) for own in wanted]
+            compared = [(codes if name == "all" else codes & band, set(among[:size])) for codes in wanted]
             found[name] = {"codes": size} | prf(compared)
         return found
 
@@ -95,10 +99,10 @@ class Comparison:
         compared: dict[str, dict[str, Compared]] = {}
         for name, run in self.runs.items():
             compared[name] = compared_by_measure(run.pairs, self.spelling, with_facts=run.kind != "deep")
-            if any(own.wanted for own in self.rankings[name]):
-                compared[name]["note_level"] = [(own.wanted, own.chosen) for own in self.rankings[name]]
+            if any(ranking.wanted for ranking in self.rankings[name]):
+                compared[name]["note_level"] = [(ranking.wanted, ranking.chosen) for ranking in self.rankings[name]]
         for measure in _DIFFERENCES:
-            having = {name: own[measure] for name, own in compared.items() if measure in own}
+            having = {name: by_measure[measure] for name, by_measure in compared.items() if measure in by_measure}
             for earlier, later in combinations(having, 2):
                 lead = round(prf(having[later])["f1"] - prf(having[earlier])["f1"], 4)
                 bounds = interval(having[later], having[earlier])

@@ -25,7 +25,8 @@ def write_page(found: dict[str, Any], comparison: Comparison, file: TextIO) -> N
     )
     rankings = list(comparison.rankings.values())
     differing = sorted(
-        (own for own in zip(*rankings, strict=True) if _disputed(own)), key=lambda own: -len(_disputed(own))
+        (of_note for of_note in zip(*rankings, strict=True) if _disputed(of_note)),
+        key=lambda of_note: -len(_disputed(of_note)),
     )
     page = templates.get_template("comparison.html").generate(
         found=found,
@@ -35,14 +36,14 @@ def write_page(found: dict[str, Any], comparison: Comparison, file: TextIO) -> N
         chosen=list(map(_at_threshold, rankings)),
         calibration=list(map(calibration, rankings)),
         differing=len(differing),
-        notes=[(own[0].pair.note, list(_codes(own, comparison))) for own in differing[:_MOST_NOTES]],
+        notes=[(of_note[0].pair.note, list(_codes(of_note, comparison))) for of_note in differing[:_MOST_NOTES]],
     )
     file.writelines(page)
 
 
 def _scored(rankings: Sequence[Ranking]) -> tuple[Array, Array]:
-    scores = np.array([score for own in rankings for score in own.scores.values()])
-    return scores, np.array([code in own.wanted for own in rankings for code in own.scores], bool)
+    scores = np.array([score for ranking in rankings for score in ranking.scores.values()])
+    return scores, np.array([code in ranking.wanted for ranking in rankings for code in ranking.scores], bool)
 
 
 def precision_recall(rankings: Sequence[Ranking]) -> Points:
@@ -54,12 +55,12 @@ def precision_recall(rankings: Sequence[Ranking]) -> Points:
     last = np.flatnonzero(np.diff(scores[order], append=-1))
     hits = np.cumsum(right[order])[last]
     kept = np.unique(np.searchsorted(hits, np.linspace(1, hits[-1], _POINTS)))
-    wanted = sum(len(own.wanted) for own in rankings)
+    wanted = sum(len(ranking.wanted) for ranking in rankings)
     return list(zip((hits / wanted)[kept].tolist(), (hits / (last + 1))[kept].tolist(), strict=True))
 
 
 def _at_threshold(rankings: Sequence[Ranking]) -> tuple[float, float]:
-    found = prf([(own.wanted, own.chosen) for own in rankings])
+    found = prf([(ranking.wanted, ranking.chosen) for ranking in rankings])
     return found["recall"], found["precision"]
 
 
@@ -68,11 +69,15 @@ def calibration(rankings: Sequence[Ranking]) -> Points:
     scores, right = _scored(rankings)
     bins = np.minimum(scores * _BINS, _BINS - 1).astype(np.int64)
     filled = (bins == number for number in range(_BINS))
-    return [(float(scores[own].mean()), float(right[own].mean())) for own in filled if own.sum() >= _LEAST_IN_BIN]
+    return [
+        (float(scores[in_bin].mean()), float(right[in_bin].mean()))
+        for in_bin in filled
+        if in_bin.sum() >= _LEAST_IN_BIN
+    ]
 
 
 def _disputed(note: Sequence[Ranking]) -> set[str]:
-    return set.union(*(own.chosen for own in note)) - set.intersection(*(own.chosen for own in note))
+    return set.union(*(ranking.chosen for ranking in note)) - set.intersection(*(ranking.chosen for ranking in note))
 
 
 def _codes(note: Sequence[Ranking], comparison: Comparison) -> Iterator[dict[str, Any]]:
@@ -82,17 +87,20 @@ def _codes(note: Sequence[Ranking], comparison: Comparison) -> Iterator[dict[str
     given = [
         {
             comparison.spelling(code.code): code
-            for code in (*own.pair.ranked.codes, *own.pair.result.codes)
+            for code in (*ranking.pair.ranked.codes, *ranking.pair.result.codes)
             if not comparison.spelling.procedure_system(code)
         }
-        for own in note
+        for ranking in note
     ]
     for key in sorted(_disputed(note), key=lambda key: (key not in note[0].wanted, key)):
         cells = []
-        for own, codes in zip(note, given, strict=True):
+        for model_ranking, codes in zip(note, given, strict=True):
             evidence = codes[key].evidence if key in codes else ()
             quotes = dict.fromkeys(" … ".join(texts[item.note][a:b] for a, b in item.spans) for item in evidence)
-            verdict = {"chosen": key in own.chosen, "right": (key in own.chosen) == (key in own.wanted)}
-            cells.append(verdict | {"score": own.scores.get(key), "quotes": list(quotes)[:_MOST_QUOTES]})
+            verdict = {
+                "chosen": key in model_ranking.chosen,
+                "right": (key in model_ranking.chosen) == (key in model_ranking.wanted),
+            }
+            cells.append(verdict | {"score": model_ranking.scores.get(key), "quotes": list(quotes)[:_MOST_QUOTES]})
         first = next(codes[key] for codes in given if key in codes)
         yield {"code": first.code, "name": first.name, "cells": cells}

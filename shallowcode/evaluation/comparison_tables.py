@@ -55,28 +55,28 @@ def _side_by_side(title: str, names: Sequence[str], columns: Sequence[dict[str, 
 
 def _tables(found: dict[str, Any]) -> Iterator[Table]:
     models = found["models"]
-    names = [own["name"] for own in models]
+    names = [model["name"] for model in models]
     yield _side_by_side(f"F1 (95% interval), {models[0]['notes']} notes", names, list(map(_with_intervals, models)))
     leads = [
         [
-            own["measure"].replace("note_level", "note-level codes"),
-            own["model"],
-            own["against"],
-            f"{100 * own['f1']:+.1f}",
-            " to ".join(f"{100 * bound:+.1f}" for bound in own["interval"]),
+            difference["measure"].replace("note_level", "note-level codes"),
+            difference["model"],
+            difference["against"],
+            f"{100 * difference['f1']:+.1f}",
+            " to ".join(f"{100 * bound:+.1f}" for bound in difference["interval"]),
         ]
-        for own in found["differences"]
+        for difference in found["differences"]
     ]
     yield ["Difference in F1", "Model", "Against", "Lead", "Paired 95% interval"], leads
     yield _side_by_side(
-        "Note-level codes", names, [note_level_rows(own["note_level"]) for own in models if "note_level" in own]
+        "Note-level codes", names, [note_level_rows(model["note_level"]) for model in models if "note_level" in model]
     )
     bands = [
-        {f"{band} ({own['gold']} labels)": percent(own["f1"]) for band, own in m["by_frequency"].items()}
+        {f"{band} ({figures['gold']} labels)": percent(figures["f1"]) for band, figures in m["by_frequency"].items()}
         for m in models
     ]
     yield _side_by_side("Micro F1 by a code's number of notes", names, bands)
-    guesses = [[band, str(own["codes"]), percent(own["f1"])] for band, own in found.get("guessing", {}).items()]
+    guesses = [[band, str(guess["codes"]), percent(guess["f1"])] for band, guess in found.get("guessing", {}).items()]
     yield ["Always guessing the commonest, scored on", "Codes guessed", "Micro F1"], guesses
     costs = [
         {label: "-" if m["cost"][key] is None else f"{m['cost'][key]:,.0f}" for key, label in _COSTS.items()}

@@ -43,7 +43,7 @@ def compared_by_measure(pairs: Sequence[Pair], spelling: Spelling, *, with_facts
     """What each measure compares, as far as the labels allow it. A deep model gives no facts."""
     billed = [(note.codes, result.codes) for note, result, _ in pairs if note.codes is not None]
     codes = [(spelling.codes(wanted), spelling.codes(found)) for wanted, found in billed]
-    whole = [[spelling.procedures(own, whole=True) for own in pair] for pair in billed]
+    whole = [[spelling.procedures(side, whole=True) for side in pair] for pair in billed]
     facts = [
         (mentions(note, note.facts, spelling), mentions(note, result.facts, spelling))
         for note, result, _ in pairs

@@ -19,9 +19,9 @@ def commonest_mistakes(rankings: Sequence[Ranking], spelling: Spelling, terminol
     found = {}
     for kind in ("missed", "false"):
         notes: defaultdict[str, list[Ranking]] = defaultdict(list)
-        for own in rankings:
-            for code in own.wanted - own.chosen if kind == "missed" else own.chosen - own.wanted:
-                notes[code].append(own)
+        for ranking in rankings:
+            for code in ranking.wanted - ranking.chosen if kind == "missed" else ranking.chosen - ranking.wanted:
+                notes[code].append(ranking)
         commonest = sorted(notes, key=lambda code: (-len(notes[code]), code))[:_CODES]
         found[kind] = [_mistake(code, notes[code], spelling, terminology) for code in commonest]
     return found
@@ -29,9 +29,10 @@ def commonest_mistakes(rankings: Sequence[Ranking], spelling: Spelling, terminol
 
 def _mistake(code: str, notes: Sequence[Ranking], spelling: Spelling, terminology: Terminology) -> dict[str, Any]:
     concepts = (terminology.concepts[at] for at in terminology.matching(code))
-    concept = next((own for own in concepts if own.system not in INPATIENT_SYSTEMS), None)
+    concept = next((candidate for candidate in concepts if candidate.system not in INPATIENT_SYSTEMS), None)
     examples = [
-        {"note": own.pair.note.id, "sentence": _sentence(code, own, spelling)} for own in notes[: 5 * _EXAMPLES]
+        {"note": ranking.pair.note.id, "sentence": _sentence(code, ranking, spelling)}
+        for ranking in notes[: 5 * _EXAMPLES]
     ]
     return {
         "code": concept.code if concept else code,
@@ -49,7 +50,7 @@ def _sentence(code: str, ranking: Ranking, spelling: Spelling) -> str | None:
         for label in note.facts or ()
         if spelling(label.code) == code and (label.spans or label.sentence)
     ]
-    evidence = [own.fact for c in ranked.codes if spelling(c.code) == code for own in c.evidence]
+    evidence = [item.fact for c in ranked.codes if spelling(c.code) == code for item in c.evidence]
     facts = [fact for at, fact in enumerate(ranked.facts) if at in evidence or spelling(fact.code) == code]
     places += [fact.sentence for fact in sorted(facts, key=lambda fact: -fact.score)]
     return " ".join(note.text[slice(*places[0])][:_LONGEST].split()) if places else None

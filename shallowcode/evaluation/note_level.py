@@ -43,26 +43,27 @@ def rankings_of(pairs: Sequence[Pair], spelling: Spelling) -> list[Ranking]:
 
 def note_level(rankings: Sequence[Ranking], seen: Set[str]) -> dict[str, Any]:
     """`seen` holds the codes that training had labels for."""
-    scores = np.array([score for own in rankings for score in own.scores.values()])
-    right = np.array([code in own.wanted for own in rankings for code in own.scores], bool)
-    chosen = np.array([code in own.chosen for own in rankings for code in own.scores], bool)
+    scores = np.array([score for ranking in rankings for score in ranking.scores.values()])
+    right = np.array([code in ranking.wanted for ranking in rankings for code in ranking.scores], bool)
+    chosen = np.array([code in ranking.chosen for ranking in rankings for code in ranking.scores], bool)
     if fault := _fault(scores):
         log.warning("%s, so ranking and calibration measures mean nothing", fault)
         scores = np.nan_to_num(scores)
-    missed = sum(len(own.wanted - own.scores.keys()) for own in rankings)
-    codes = len({code for own in rankings for code in (*own.wanted, *own.scores)})
+    missed = sum(len(ranking.wanted - ranking.scores.keys()) for ranking in rankings)
+    codes = len({code for ranking in rankings for code in (*ranking.wanted, *ranking.scores)})
     return {
-        "micro_f1": prf([(own.wanted, own.chosen) for own in rankings])["f1"],
+        "micro_f1": prf([(ranking.wanted, ranking.chosen) for ranking in rankings])["f1"],
         **_macro(rankings),
         "precision_at": {
-            str(k): _mean([len(own.wanted & set(list(own.scores)[:k])) / k for own in rankings]) for k in _RANKS
+            str(k): _mean([len(ranking.wanted & set(list(ranking.scores)[:k])) / k for ranking in rankings])
+            for k in _RANKS
         },
-        "map": _mean([_average_precision(own) for own in rankings if own.wanted]),
+        "map": _mean([_average_precision(ranking) for ranking in rankings if ranking.wanted]),
         "auc": _auc(scores, right, missed, codes * len(rankings) - len(scores) - missed),
         "calibration_error": calibration_error(scores, right),
         "calibration_error_chosen": calibration_error(scores[chosen], right[chosen]),
-        "seen": prf([(own.wanted & seen, own.chosen & seen) for own in rankings]),
-        "unseen": prf([(own.wanted - seen, own.chosen - seen) for own in rankings]),
+        "seen": prf([(ranking.wanted & seen, ranking.chosen & seen) for ranking in rankings]),
+        "unseen": prf([(ranking.wanted - seen, ranking.chosen - seen) for ranking in rankings]),
     }
 
 
@@ -80,9 +81,9 @@ def _mean(values: Sequence[float]) -> float:
 
 def _macro(rankings: Sequence[Ranking]) -> dict[str, float]:
     """Both average over the codes in the labels: Edin et al. (2023) each code's F1, older work P and R apart."""
-    wanted = Counter(code for own in rankings for code in own.wanted)
-    chosen = Counter(code for own in rankings for code in own.chosen)
-    hits = Counter(code for own in rankings for code in own.wanted & own.chosen)
+    wanted = Counter(code for ranking in rankings for code in ranking.wanted)
+    chosen = Counter(code for ranking in rankings for code in ranking.chosen)
+    hits = Counter(code for ranking in rankings for code in ranking.wanted & ranking.chosen)
     precision = np.mean([hits[code] / max(1, chosen[code]) for code in wanted])
     recall = np.mean([hits[code] / wanted[code] for code in wanted])
     return {

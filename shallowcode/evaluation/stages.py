@@ -33,12 +33,12 @@ def stage_tables(model: Model, labels: Sequence[Labels]) -> dict[str, dict[str, 
     retrieved: dict[str, list[bool]] = {name: [] for name in rankings}
     tallies: dict[str, list[Array]] = {"match_classifier": [], "overlap_classifier": [], "rejection_rules": []}
     for start in range(0, len(labels), _NOTES):
-        own = labels[start : start + _NOTES]
-        batch = encoder.encode([labelled.note.text for labelled in own])
+        chunk = labels[start : start + _NOTES]
+        batch = encoder.encode([labelled.note.text for labelled in chunk])
         for name, ranking in rankings.items():
-            retrieved[name] += _retrieved(batch, index, ranking, own)
+            retrieved[name] += _retrieved(batch, index, ranking, chunk)
         candidates = find_candidates(batch, index, ArrayRetriever(index))
-        fold, scores = Labelled(candidates, truth_of(candidates, own), own), classifiers.judge(candidates).scores
+        fold, scores = Labelled(candidates, truth_of(candidates, chunk), chunk), classifiers.judge(candidates).scores
         least = classifiers.threshold
         for name, accepted in zip(
             tallies, (scores.match >= least, scores.final >= least, scores.accepted(least)), strict=True
@@ -55,8 +55,10 @@ def _retrieved(batch: Batch, index: Index, ranking: Ranking, labels: Sequence[La
     rows = retrieve(batch.content, index, ArrayRetriever(index), ranking)
     found = set(zip(rows.passage.tolist(), index.descriptions.concept[rows.description].tolist(), strict=True))
     hits = []
-    for note, own in enumerate(labels):
-        stretches = [(m.concept, m.spans[-1][1] - 1, m.spans[-1][1]) for m in own.mentions] + list(own.bags)
+    for note, note_labels in enumerate(labels):
+        stretches = [(m.concept, m.spans[-1][1] - 1, m.spans[-1][1]) for m in note_labels.mentions] + list(
+            note_labels.bags
+        )
         for concept, start, end in stretches:
             first, last = passage_at(batch, note, start + 1), passage_at(batch, note, end)
             first = int(np.searchsorted(batch.note, note)) if first is None else first

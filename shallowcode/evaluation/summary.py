@@ -19,6 +19,6 @@ def summary(pairs: Sequence[Pair], spelling: Spelling, seen: Iterable[Label], *,
         log.warning("%s; its labels count as missed", error)
     scores = {"notes": len(pairs), "notes_missing": len(errors), **measures(pairs, spelling, with_facts=facts)}
     rankings = rankings_of(pairs, spelling)
-    if any(own.wanted for own in rankings):
+    if any(ranking.wanted for ranking in rankings):
         scores["note_level"] = note_level(rankings, spelling.codes(seen))
     return scores
