@@ -35,8 +35,10 @@ def adapt_model(base: Model, trainer: Trainer, labels: Sequence[Labels], dev: Se
     folds = trainer.in_folds(labels)
     held_out = trainer.label(base.index, dev) if dev else None
     prepared = Prepared(base.index, base.mentions, [trainer.label(base.index, fold) for fold in folds], held_out)
-    has_facts = any(own.note.facts is not None for own in labels)
-    scores = [np.maximum(own.final, first_guess(fold)) for fold, own in _judged(base.classifiers, prepared)[0]]
+    has_facts = any(labelled.note.facts is not None for labelled in labels)
+    scores = [
+        np.maximum(fold_scores.final, first_guess(fold)) for fold, fold_scores in _judged(base.classifiers, prepared)[0]
+    ]
     worded = trainer.prepare(with_proposals(prepared, scores, wording=True), dev, prepared)
     placed = zip(prepared.folds, with_proposals(prepared, scores, wording=False), strict=True)
     plain = replace(
@@ -45,8 +47,8 @@ def adapt_model(base: Model, trainer: Trainer, labels: Sequence[Labels], dev: Se
 
     # New wording may help only once the scores are corrected for it, so each index is judged at its best.
     # Billed codes leave out many mentions, so they may correct the selector and never the facts.
-    trials = [_trial(base.classifiers, own, correct=has_facts) for own in (plain, worded)]
-    before, after = (_figures(base.selector, own)[0 if has_facts else 1 :] for own in trials)
+    trials = [_trial(base.classifiers, variant, correct=has_facts) for variant in (plain, worded)]
+    before, after = (_figures(base.selector, trial)[0 if has_facts else 1 :] for trial in trials)
     prepared, classifiers, parts, dev_parts = trials[bool((after >= before).all() and (after > before).any())]
     if prepared is worded:
         log.info("Keeping %d phrases from the notes", len(worded.mentions) - len(base.mentions))
@@ -54,7 +56,9 @@ def adapt_model(base: Model, trainer: Trainer, labels: Sequence[Labels], dev: Se
         log.info("Keeping a correction of the facts' scores")
 
     index, codes = prepared.index, has_codes(parts)
-    examples, checks = (labelled_cases(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts))
+    examples, checks = (
+        labelled_cases(split, classifiers, index.terminology, codes=codes) for split in (parts, dev_parts)
+    )
     fitted = _adapt_selector(base.selector, index, examples, checks, trainer, billed=codes)
     seen = base.seen | concepts_of(labels, index.terminology)
     found = {"facts_f1": quality(dev_parts or parts, classifiers.threshold), "codes_f1": f1(fitted.tally)}
@@ -93,18 +97,18 @@ def _figures(selector: Selector, trial: Round) -> Array:
 def _refined(classifiers: Classifiers, folds: Sequence[Labelled]) -> tuple[Classifiers, Parts]:
     """The classifiers with one more refinement, and the folds with its cross-validated scores."""
     judgements = [classifiers.judge(fold.candidates) for fold in folds]
-    chosen, tables = zip(*(adaptable(own.scores, own.match_table) for own in judgements), strict=True)
+    chosen, tables = zip(*(adaptable(judgement.scores, judgement.match_table) for judgement in judgements), strict=True)
     pairs = list(zip(folds, chosen, strict=True))
     examples = examples_of(
         [fold.truth.right[rows] for fold, rows in pairs],
         [fold.truth.known[rows] for fold, rows in pairs],
         [fold.candidates.note[rows] for fold, rows in pairs],
     )
-    before = np.concatenate([own.scores.final[rows] for own, rows in zip(judgements, chosen, strict=True)])
+    before = np.concatenate([judgement.scores.final[rows] for judgement, rows in zip(judgements, chosen, strict=True)])
     refinement, after = refine(before, stack(tables), examples, classifiers.settings.seed)
-    for number, (own, rows) in enumerate(zip(judgements, chosen, strict=True)):
-        own.scores.final[rows] = after[examples.fold == number]
-    parts = [(fold, own.scores) for fold, own in zip(folds, judgements, strict=True)]
+    for number, (fold_judgement, rows) in enumerate(zip(judgements, chosen, strict=True)):
+        fold_judgement.scores.final[rows] = after[examples.fold == number]
+    parts = [(fold, judgement.scores) for fold, judgement in zip(folds, judgements, strict=True)]
     return replace(classifiers, refinements=(*classifiers.refinements, refinement)), parts
 
 
@@ -146,7 +150,7 @@ def _nested(start: Selector, index: Index, examples: Sequence[LabelledCase], see
     group = np.array([example.fold % _OUTER_GROUPS for example in examples])
     for number in np.unique(group):
         held, rest = (
-            [examples[at] for at in np.flatnonzero(own).tolist()] for own in (group == number, group != number)
+            [examples[at] for at in np.flatnonzero(mask).tolist()] for mask in (group == number, group != number)
         )
         tally[group == number] = applied(fit_selector(start, index, rest, [], seed).selector, index, held).tally
     return tally

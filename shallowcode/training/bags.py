@@ -52,9 +52,9 @@ def propose(fold: Labelled, scores: Array) -> tuple[list[list[Gold]], set[object
 def _spans(candidates: Candidates, row: int) -> tuple[Span, ...]:
     """A cluster's words, in one piece wherever neither a content word nor punctuation parts them."""
     aligned, tokens = candidates.aligned, candidates.batch.tokens
-    own = slice(*np.searchsorted(aligned.owner, [row, row + 1]))
-    token = aligned.token[own]
-    parted = (np.diff(aligned.position[own]) > 1) | (np.diff(tokens.breaks_before[token]) > 0)
+    slots = slice(*np.searchsorted(aligned.owner, [row, row + 1]))
+    token = aligned.token[slots]
+    parted = (np.diff(aligned.position[slots]) > 1) | (np.diff(tokens.breaks_before[token]) > 0)
     parted &= tokens.start[token[1:]] >= tokens.end[token[:-1]]
     pieces = np.split(token, np.flatnonzero(parted) + 1)
     return tuple((int(tokens.start[piece[0]]), int(tokens.end[piece[-1]])) for piece in pieces)

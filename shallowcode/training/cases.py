@@ -15,7 +15,7 @@ Parts = Sequence[tuple[Labelled, Scores]]
 
 
 def has_codes(parts: Parts) -> bool:
-    return any(own.note.codes is not None for fold, _ in parts for own in fold.labels)
+    return any(labels.note.codes is not None for fold, _ in parts for labels in fold.labels)
 
 
 def labelled_cases(
@@ -26,18 +26,22 @@ def labelled_cases(
     code_set = code_set_for(terminology, guidelines=False)
     for number, (fold, scores) in enumerate(parts):
         by_note = facts_of(fold.candidates, classifiers, scores)
-        for own, document, facts in zip(fold.labels, fold.candidates.batch.documents, by_note, strict=True):
-            note = own.note
+        for note_labels, document, facts in zip(fold.labels, fold.candidates.batch.documents, by_note, strict=True):
+            note = note_labels.note
             if (labels := note.codes if codes else note.facts) is None:
                 continue
             if not codes:
                 facts = [fact for fact in facts if note.is_labelled_at(fact.spans[0][0], fact.spans[-1][1])]
-            facts = [fact for fact in facts if (own.procedures if fact.type == PROCEDURE else own.disorders)]
+            facts = [
+                fact for fact in facts if (note_labels.procedures if fact.type == PROCEDURE else note_labels.disorders)
+            ]
             found = ((terminology.find(x.code, x.system), x) for x in labels if x.status in (None, "present"))
             concepts = (terminology.concepts[at] for at, _ in found if at is not None)
             wanted = dict.fromkeys((concept.system, unit(concept.system, concept.code)) for concept in concepts)
             case = code_set.completed(case_of(note, document, facts))
-            examples.append(LabelledCase(case, tuple(Billed(frozenset([key])) for key in wanted), number, own.weight))
+            examples.append(
+                LabelledCase(case, tuple(Billed(frozenset([key])) for key in wanted), number, note_labels.weight)
+            )
     return examples
 
 

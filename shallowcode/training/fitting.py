@@ -28,13 +28,13 @@ def fit_classifiers(folds: Sequence[Labelled], settings: Settings) -> tuple[Clas
     log.info("Training the overlap classifier and the span boundaries")
     overlap, scores = _fit_overlap(folds, tables, match_scores, settings)
     del tables
-    shown = [own.accepted(FLOOR) & fold.truth.covered for fold, own in zip(folds, scores, strict=True)]
+    shown = [fold_scores.accepted(FLOOR) & fold.truth.covered for fold, fold_scores in zip(folds, scores, strict=True)]
     calibration = calibrate(
-        np.concatenate([own.final[rows] for own, rows in zip(scores, shown, strict=True)]),
+        np.concatenate([fold_scores.final[rows] for fold_scores, rows in zip(scores, shown, strict=True)]),
         np.concatenate([fold.truth.credited[rows] for fold, rows in zip(folds, shown, strict=True)]),
     )
     classifiers = Classifiers(settings, match, overlap, _fit_boundary(folds, settings), (calibration,))
-    return classifiers, [own._replace(final=calibration.apply(own.final)) for own in scores]
+    return classifiers, [fold_scores._replace(final=calibration.apply(fold_scores.final)) for fold_scores in scores]
 
 
 def touches_a_positive(fold: Labelled) -> Array:
@@ -73,8 +73,8 @@ def _fit_overlap(
     for fold, start, end in zip(folds, starts, starts[1:], strict=False):
         match = match_scores[start:end]
         rivals = rivals_among(fold.candidates, match >= settings.gate)
-        own = counted.take(np.arange(start, end))
-        rows, table = overlap_features(fold.candidates, rivals, own, match, settings.families)
+        match_table = counted.take(np.arange(start, end))
+        rows, table = overlap_features(fold.candidates, rivals, match_table, match, settings.families)
         scores.append(Scores(match, match.copy(), rivals))
         contested.append(rows)
         tables.append(table)
@@ -94,15 +94,17 @@ def _fit_overlap(
 def _fit_boundary(folds: Sequence[Labelled], settings: Settings) -> Classifier:
     """From the labelled spans, or where there are none from the proposed ones."""
     tables, held, learned, notes = [], [], [], []
-    any_spans = any(own.mentions for fold in folds for own in fold.labels)
+    any_spans = any(note_labels.mentions for fold in folds for note_labels in fold.labels)
     for candidates, truth, labels in folds:
         around = boundaries.surroundings(candidates, np.flatnonzero(truth.right))
         tables.append(boundaries.boundary_features(candidates, around, truth.right, settings.families))
         inside = np.zeros(len(around.token), bool)
         for row, spans in truth.spans.items():
-            own = slice(*np.searchsorted(around.cluster, [row, row + 1]))
-            inside[own] = within(candidates.batch, around.token[own], spans)
+            slots = slice(*np.searchsorted(around.cluster, [row, row + 1]))
+            inside[slots] = within(candidates.batch, around.token[slots], spans)
         held.append(inside)
         notes.append(candidates.note[around.cluster])
-        learned.append(np.array([bool(own.mentions) or not any_spans for own in labels], bool)[notes[-1]])
+        learned.append(
+            np.array([bool(note_labels.mentions) or not any_spans for note_labels in labels], bool)[notes[-1]]
+        )
     return fit(stack(tables), examples_of(held, learned, notes), settings.boundary, settings.seed)[0]

@@ -46,7 +46,7 @@ class Labelled(NamedTuple):
             self.candidates.note[rows].tolist(), self.candidates.clusters.concept[rows].tolist(), strict=True
         ):
             found[note].add(concept)
-        wanted = [own.concepts if own.complete else set() for own in self.labels]
+        wanted = [labels.concepts if labels.complete else set() for labels in self.labels]
         return np.array([(len(a & b), len(a) + len(b)) for a, b in zip(found, wanted, strict=True)]).reshape(-1, 2)
 
 
@@ -78,7 +78,7 @@ class Trainer:
 
     def in_folds(self, labels: Sequence[Labels]) -> list[list[Labels]]:
         """Even folds that do not depend on the notes' order. Copies of a text share one."""
-        hashes = np.array([stable_hash(f"{self.settings.seed} {own.note.text}") for own in labels])
+        hashes = np.array([stable_hash(f"{self.settings.seed} {labelled.note.text}") for labelled in labels])
         fold = np.unique(hashes, return_inverse=True)[1] % self.settings.folds
         return [[labels[at] for at in np.flatnonzero(fold == number).tolist()] for number in np.unique(fold)]
 
@@ -92,17 +92,29 @@ class Trainer:
         """
         wording = self.settings.learn_wording
         by_fold = [
-            [m for own in fold for m in mentions_of(own.note, [*own.mentions, *(own.proposed if wording else ())])]
+            [
+                m
+                for note_labels in fold
+                for m in mentions_of(
+                    note_labels.note, [*note_labels.mentions, *(note_labels.proposed if wording else ())]
+                )
+            ]
             for fold in folds
         ]
         if not self.settings.procedure_wording:
-            by_fold = [[m for m in own if self.terminology.concepts[m.concept].type != PROCEDURE] for own in by_fold]
+            by_fold = [
+                [m for m in fold_mentions if self.terminology.concepts[m.concept].type != PROCEDURE]
+                for fold_mentions in by_fold
+            ]
         for number, found in enumerate(by_fold):
             found += [mention for report in self.reports_in(number, len(folds)) for mention in report.wording]
         mentions = [*self.inherited, *(mention for found in by_fold for mention in found)]
         if former and list(former.mentions) == mentions:
             pairs = zip((fold.candidates for fold in former.folds), folds, strict=True)
-            return replace(former, folds=[Labelled(found, truth_of(found, own), own) for found, own in pairs])
+            return replace(
+                former,
+                folds=[Labelled(found, truth_of(found, fold_labels), fold_labels) for found, fold_labels in pairs],
+            )
 
         log.info("Indexing the descriptions and %d mentions", len(mentions))
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -118,7 +130,7 @@ class Trainer:
 
     def label(self, index: Index, labels: Sequence[Labels]) -> Labelled:
         tagger = Tagger(self.settings.spacy) if self.settings.spacy else None
-        batch = Encoder(index, tagger).encode([own.note.text for own in labels])
+        batch = Encoder(index, tagger).encode([labelled.note.text for labelled in labels])
         candidates = find_candidates(batch, index, ArrayRetriever(index))
         return Labelled(candidates, truth_of(candidates, labels), labels)
 
@@ -128,12 +140,15 @@ def quality(parts: Sequence[tuple[Labelled, Scores]], threshold: float) -> float
 
     Where most facts have no spans, as in a review project, those that do are no fair sample, and are not scored.
     """
-    labels = [own for fold, _ in parts for own in fold.labels if own.note.facts is not None]
-    has_spans = sum(len(own.mentions) for own in labels) > sum(len(own.bags) for own in labels)
+    labels = [labelled for fold, _ in parts for labelled in fold.labels if labelled.note.facts is not None]
+    has_spans = sum(len(labelled.mentions) for labelled in labels) > sum(len(labelled.bags) for labelled in labels)
     concepts, mentions = [], np.zeros((1, 2))
     for fold, scores in parts:
         accepted = scores.accepted(threshold) & fold.truth.covered
         concepts.append(fold.tally(accepted))
-        spanned = accepted & np.array([bool(own.mentions) for own in fold.labels], bool)[fold.candidates.note]
-        mentions += [fold.truth.right[spanned].sum(), spanned.sum() + sum(len(own.mentions) for own in fold.labels)]
+        spanned = accepted & np.array([bool(labelled.mentions) for labelled in fold.labels], bool)[fold.candidates.note]
+        mentions += [
+            fold.truth.right[spanned].sum(),
+            spanned.sum() + sum(len(labelled.mentions) for labelled in fold.labels),
+        ]
     return (f1(np.concatenate(concepts)) + f1(mentions)) / 2 if has_spans else f1(np.concatenate(concepts))

@@ -61,7 +61,7 @@ def touching(candidates: Candidates, chosen: Array) -> Array:
 
 
 def truth_of(candidates: Candidates, labels: Sequence[Labels]) -> Truth:
-    spans = _map_to_mentions(candidates, [[*own.mentions, *own.proposed] for own in labels])
+    spans = _map_to_mentions(candidates, [[*labelled.mentions, *labelled.proposed] for labelled in labels])
     right = np.zeros(len(candidates), bool)
     right[list(spans)] = True
 
@@ -69,21 +69,21 @@ def truth_of(candidates: Candidates, labels: Sequence[Labels]) -> Truth:
     start, end = tokens.start[clusters.first], tokens.end[clusters.last]
     bounds = np.searchsorted(candidates.note, np.arange(len(labels) + 1))
     covered, credited, bags = candidates.owned.copy(), right.copy(), {}
-    for note, own in enumerate(labels):
+    for note, note_labels in enumerate(labels):
         here = slice(bounds[note], bounds[note + 1])
-        covered[here] &= np.where(candidates.procedure[here], own.procedures, own.disorders)
-        if own.note.labelled is not None:
+        covered[here] &= np.where(candidates.procedure[here], note_labels.procedures, note_labels.disorders)
+        if note_labels.note.labelled is not None:
             inside = np.zeros(here.stop - here.start, bool)
-            for a, b in own.note.labelled:
+            for a, b in note_labels.note.labelled:
                 inside |= (a <= start[here]) & (end[here] <= b)
             covered[here] &= inside
-        for bag in own.bags:
+        for bag in note_labels.bags:
             held = (clusters.concept[here] == bag.concept) & (bag.start < end[here]) & (end[here] <= bag.end)
             bags[note, bag] = here.start + np.flatnonzero(held & covered[here])
             credited[bags[note, bag]] = True
 
     # A cluster in a bag may be a further mention, unless its words belong to one that was proposed.
-    complete = np.array([own.complete for own in labels], bool)[candidates.note]
+    complete = np.array([labelled.complete for labelled in labels], bool)[candidates.note]
     known = covered & (touching(candidates, right) | (complete & ~credited))
     return Truth(right, known, credited, covered & complete, spans, bags)
 
@@ -101,9 +101,11 @@ def _map_to_mentions(candidates: Candidates, gold: Sequence[Sequence[Gold]]) -> 
             mask = sum(1 << position for position in np.flatnonzero(within(batch, words, label.spans)).tolist())
             here = slice(starts[passage], starts[passage + 1])
             for row in (here.start + np.flatnonzero(clusters.concept[here] == label.concept)).tolist():
-                own = int(clusters.mask[row])
-                if own & mask and candidates.owned[row]:
-                    pairs.append((-(own & mask).bit_count() / (own | mask).bit_count(), row, (note, label)))
+                cluster_mask = int(clusters.mask[row])
+                if cluster_mask & mask and candidates.owned[row]:
+                    pairs.append(
+                        (-(cluster_mask & mask).bit_count() / (cluster_mask | mask).bit_count(), row, (note, label))
+                    )
 
     spans: dict[int, tuple[Span, ...]] = {}
     taken = set()

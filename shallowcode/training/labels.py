@@ -64,7 +64,7 @@ def at_level(note: Note, level: str | None) -> Note | None:
     if level == "document":
         if note.codes is not None:
             return replace(note, facts=None, labelled=None)
-        stated = (own for own in note.facts if own.status in (None, "present") and own.subject == "patient")
+        stated = (fact for fact in note.facts if fact.status in (None, "present") and fact.subject == "patient")
         return replace(note, facts=None, codes=_distinct([Label(code=f.code, system=f.system) for f in stated]))
     if level == "sentence":
         bounds = Document(note.text).sentence_spans
@@ -103,7 +103,7 @@ def labels_of(notes: Sequence[Note], terminology: Terminology) -> list[Labels]:
         found.append(Labels(note, list(dict.fromkeys(mentions)), sorted(set(bags)), complete))
     given = (terminology.find(x.code, x.system) for note in notes for x in (*(note.facts or ()), *(note.codes or ())))
     kinds = {terminology.concepts[at].type == PROCEDURE for at in given if at is not None}
-    return [own._replace(disorders=False in kinds, procedures=True in kinds) for own in found]
+    return [labelled._replace(disorders=False in kinds, procedures=True in kinds) for labelled in found]
 
 
 def _codes_cover_facts(notes: Sequence[Note], terminology: Terminology) -> bool:

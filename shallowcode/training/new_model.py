@@ -36,13 +36,13 @@ def train_model(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels
     log.info("Training the selector")
     codes = has_codes(parts)
     examples, held_out = (
-        labelled_cases(own, classifiers, index.terminology, codes=codes) for own in (parts, dev_parts)
+        labelled_cases(split, classifiers, index.terminology, codes=codes) for split in (parts, dev_parts)
     )
     examples += report_cases(trainer, prepared.folds, classifiers)
     choices = guideline_choices(index.terminology, trainer.settings.guidelines)
     seed, usage = trainer.settings.seed, trainer.usage
     fitted = (fit_selector(Selector(choice), index, examples, held_out, seed, usage) for choice in choices)
-    best = max(fitted, key=lambda own: f1(own.tally))
+    best = max(fitted, key=lambda candidate: f1(candidate.tally))
     scores = {"facts_f1": quality(judged, classifiers.threshold), "codes_f1": f1(best.tally)}
     billed = {key for report in trainer.reports for label in report.labels for key in label.codes}
     position = index.terminology.position
@@ -58,5 +58,5 @@ def guideline_choices(terminology: Terminology, wanted: bool | None) -> list[boo
 
 
 def concepts_of(labels: Sequence[Labels], terminology: Terminology) -> frozenset[int]:
-    billed = (terminology.find(label.code, label.system) for own in labels for label in own.note.codes or ())
-    return frozenset(at for at in billed if at is not None).union(*(own.concepts for own in labels))
+    billed = (terminology.find(label.code, label.system) for labelled in labels for label in labelled.note.codes or ())
+    return frozenset(at for at in billed if at is not None).union(*(labelled.concepts for labelled in labels))

@@ -38,7 +38,10 @@ def with_proposals(prepared: Prepared, scores: Sequence[Array], *, wording: bool
     for fold, note, mention in list(new_wording(prepared.folds, proposed, explained)) if wording else ():
         proposed[fold][note].append(mention)
     return [
-        [own._replace(proposed=tuple(sorted(set(found)))) for own, found in zip(fold.labels, by_note, strict=True)]
+        [
+            labels._replace(proposed=tuple(sorted(set(found))))
+            for labels, found in zip(fold.labels, by_note, strict=True)
+        ]
         for fold, by_note in zip(prepared.folds, proposed, strict=True)
     ]
 
@@ -46,7 +49,7 @@ def with_proposals(prepared: Prepared, scores: Sequence[Array], *, wording: bool
 def best_round(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels]) -> Round:
     """Span labels take one round. Bags take more, until the development or cross-validated F1 stops rising."""
     prepared = trainer.prepare(trainer.in_folds(labels), dev)
-    if not any(own.bags for own in labels):
+    if not any(labelled.bags for labelled in labels):
         return _fit(trainer, prepared)
     scores = list(map(first_guess, prepared.folds))
     best, reached = None, 0.0
@@ -58,7 +61,7 @@ def best_round(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels]
         log.info("Round %d: F1 %.1f", number, 100 * f1)
         if best and f1 < reached + _LEAST_GAIN:
             return latest if f1 > reached else best
-        best, reached, scores = latest, f1, [own.final for _, own in latest.parts]
+        best, reached, scores = latest, f1, [fold_scores.final for _, fold_scores in latest.parts]
     assert best is not None
     return best
 

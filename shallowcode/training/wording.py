@@ -40,16 +40,16 @@ def new_wording(
     folds: Sequence[Labelled], proposed: Sequence[Sequence[Sequence[Gold]]], explained: Sequence[set[object]]
 ) -> Iterator[tuple[int, int, Gold]]:
     """The fold, the note and the mention for each use of such a phrase in a bag of its code."""
-    phrases = [_phrases(fold, own) for fold, own in zip(folds, proposed, strict=True)]
-    uses = [_uses(fold, own) for fold, own in zip(folds, phrases, strict=True)]
+    phrases = [_phrases(fold, fold_mentions) for fold, fold_mentions in zip(folds, proposed, strict=True)]
+    uses = [_uses(fold, fold_phrases) for fold, fold_phrases in zip(folds, phrases, strict=True)]
     hashes, totals = np.unique(np.concatenate([found for found, _ in uses]), return_counts=True)
     population, tested = sum(units for _, units in uses), int((totals >= _LEAST_NOTES).sum())
 
     by_concept: defaultdict[int, list[_Stretch]] = defaultdict(list)
-    for number, (fold, own) in enumerate(zip(folds, phrases, strict=True)):
+    for number, (fold, found_phrases) in enumerate(zip(folds, phrases, strict=True)):
         for note, bag in fold.truth.bags:
-            rows = np.arange(*np.searchsorted(own.note, [note, note + 1]))
-            rows = rows[(bag.start <= own.start[rows]) & (own.end[rows] <= bag.end)]
+            rows = np.arange(*np.searchsorted(found_phrases.note, [note, note + 1]))
+            rows = rows[(bag.start <= found_phrases.start[rows]) & (found_phrases.end[rows] <= bag.end)]
             by_concept[bag.concept].append(_Stretch(number, note, rows, (note, bag) in explained[number]))
 
     from scipy.stats import hypergeom
@@ -84,10 +84,10 @@ def _places(
     phrases: Sequence[_Phrases], bags: Sequence[_Stretch], phrase: int
 ) -> list[tuple[_Stretch, tuple[int, int]]]:
     return [
-        (bag, (int(own.start[row]), int(own.end[row])))
+        (bag, (int(fold_phrases.start[row]), int(fold_phrases.end[row])))
         for bag in bags
-        for own in [phrases[bag.fold]]
-        for row in bag.rows[(own.hash[bag.rows] == phrase) & own.free[bag.rows]]
+        for fold_phrases in [phrases[bag.fold]]
+        for row in bag.rows[(fold_phrases.hash[bag.rows] == phrase) & fold_phrases.free[bag.rows]]
     ]
 
 
@@ -104,8 +104,8 @@ def _phrases(fold: Labelled, proposed: Sequence[Sequence[Gold]]) -> _Phrases:
     for note, (labels, mentions) in enumerate(zip(fold.labels, proposed, strict=True)):
         for mention in (*labels.mentions, *mentions):
             if (at := passage_at(batch, note, mention.spans[-1][1])) is not None:
-                own = slice(batch.content.starts[at], batch.content.starts[at + 1])
-                taken[own] |= within(batch, token[own], mention.spans)
+                slots = slice(batch.content.starts[at], batch.content.starts[at + 1])
+                taken[slots] |= within(batch, token[slots], mention.spans)
     free_before = np.concatenate([[0], np.cumsum(~taken)])
     parts, hashes = [], np.zeros(len(token), np.int64)
     for words in range(1, _MOST_WORDS + 1):
