@@ -51,11 +51,11 @@ def check_destination(folder: Path) -> None:
     if not folder.is_dir():
         raise ShallowcodeError(f"{folder}: is a file; name a folder for the model")
     try:
-        own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+        model_files = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
     except (OSError, ValueError, KeyError, TypeError):
-        own = set()
+        model_files = set()
     files = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    if (other := next((name for name in files if name not in own), None)) is not None:
+    if (other := next((name for name in files if name not in model_files), None)) is not None:
         raise ShallowcodeError(f"{folder}: holds {other}, which is no part of a model; name a new or empty folder")
 
 
