@@ -1,7 +1,7 @@
 """LightGBM's trees as arrays, scored as in QuickScorer (Lucchese et al., 2015).
 
 Every split of a tree is tested on a block of rows at once, which the processor does in vectors. A row that goes
-right loses the leaves on the left, and the first leaf that it keeps is its own.
+right loses the leaves on the left, and it ends in the first leaf that it keeps.
 """
 
 import re
@@ -86,13 +86,13 @@ def walk(forest: Forest, columns: Array) -> Array:
         for tree in range(len(value)):
             leaves.fill(0xFFFFFFFF)
             for split in range(starts[tree], starts[tree + 1]):
-                feature, threshold, own = features[split], thresholds[split], kept[split]
+                feature, threshold, kept_leaves = features[split], thresholds[split], kept[split]
                 if missing_right[split]:
                     for row in range(size):
-                        leaves[row] &= np.uint32(0xFFFFFFFF) if block[feature, row] <= threshold else own
+                        leaves[row] &= np.uint32(0xFFFFFFFF) if block[feature, row] <= threshold else kept_leaves
                 else:
                     for row in range(size):
-                        leaves[row] &= own if block[feature, row] > threshold else np.uint32(0xFFFFFFFF)
+                        leaves[row] &= kept_leaves if block[feature, row] > threshold else np.uint32(0xFFFFFFFF)
             for row in range(size):
                 total[np.uint64(start + row)] += value[tree, first_bit(leaves[row])]
     return total
