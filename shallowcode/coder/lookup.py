@@ -22,6 +22,6 @@ def concept_info(index: Index, at: int) -> ConceptInfo:
         descriptions=tuple(index.texts[row] for row in np.flatnonzero(index.descriptions.concept == at).tolist()),
         parents={concepts[other].code: concepts[other].name for other in parents},
         children={concepts[other].code: concepts[other].name for other in children},
-        excludes=tuple(pattern for own in line for pattern in own.excludes),
-        code_first=tuple(pattern for own in line for pattern in own.code_first),
+        excludes=tuple(pattern for member in line for pattern in member.excludes),
+        code_first=tuple(pattern for member in line for pattern in member.code_first),
     )
