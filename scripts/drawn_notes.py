@@ -75,7 +75,7 @@ def _lists(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tuple
             kin = [other for other in sided if other[0][:3] == first[0][:3] and other[0][:6] != first[0][:6]]
             items = dict([first, chance.choice(kin if kin and chance.random() < 0.6 else sided)])
         else:
-            items = dict({own[0][:3]: own for own in chance.sample(common, chance.randint(2, 7))}.values())
+            items = dict({mention[0][:3]: mention for mention in chance.sample(common, chance.randint(2, 7))}.values())
         text, facts = chance.choice(_OPENINGS), []
         for place, (code, words) in enumerate(items.items(), 1):
             hedge = chance.choice(_HEDGES) if 1 < place == len(items) and chance.random() < 0.2 else ""
@@ -101,24 +101,24 @@ def _sharing(mentions: Sequence[Mention], chance: random.Random) -> Iterator[tup
             # "Edema and chest pain" must not teach that a word which is a fact by itself shares the next one's.
             if (parts := re.fullmatch(shape, words.lower())) and (at == 0 or parts[2] not in alone):
                 groups[at][parts[1], parts[3]][code] = parts[2]
-    choices = [[item for item in own.items() if len(set(item[1].values())) > 1] for own in groups]
+    choices = [[item for item in group.items() if len(set(item[1].values())) > 1] for group in groups]
     while True:
-        (before, after), own = chance.choice(chance.choice(choices))
-        items = chance.sample(sorted(own.items()), min(len(own), chance.choice((2, 2, 3, 4))))
+        (before, after), words_by_code = chance.choice(chance.choice(choices))
+        items = chance.sample(sorted(words_by_code.items()), min(len(words_by_code), chance.choice((2, 2, 3, 4))))
         if len({words for _, words in items}) == len(items):
             yield _shared(chance.choice(_OPENINGS), before, items, after)
 
 
 def _shared(text: str, before: str, items: Sequence[Mention], after: str) -> tuple[str, list[Label]]:
     head = [(len(text), len(text) + len(before))] if before else []
-    text, own = text + before + " " * bool(before), []
+    text, item_spans = text + before + " " * bool(before), []
     for place, (_, words) in enumerate(items, 1):
         text += "" if place == 1 else " and " if place == len(items) else ", "
-        own.append((len(text), len(text) + len(words)))
+        item_spans.append((len(text), len(text) + len(words)))
         text += words
     tail = [(len(text) + 1, len(text) + 1 + len(after))] if after else []
     text = f"{text} {after}".rstrip()
-    spans = (fragments([*head, span, *tail], text) for span in own)
+    spans = (fragments([*head, span, *tail], text) for span in item_spans)
     return text, [Label(code=code, spans=each, status="present") for (code, _), each in zip(items, spans, strict=True)]
 
 

@@ -32,14 +32,14 @@ def own_notes(folder: str) -> list[Note]:
 
 
 def diagnoses_only(note: Note) -> Note:
-    facts, codes = (own and tuple(x for x in own if not is_procedure(x)) for own in (note.facts, note.codes))
+    facts, codes = (labels and tuple(x for x in labels if not is_procedure(x)) for labels in (note.facts, note.codes))
     return replace(note, facts=facts, codes=codes)
 
 
 def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[list[Note], list[str]]:
     """These notes, the sentences, and texts put together from both, all with `codes`; and what a card says of them."""
     sentences, notes = (
-        [_first_encounters(note, terminology) for note in own] for own in (own_notes("sentences"), notes)
+        [_first_encounters(note, terminology) for note in group] for group in (own_notes("sentences"), notes)
     )
     guidelines = IcdGuidelines(terminology)
     drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology) + drawn_procedures()
@@ -71,7 +71,7 @@ def _billed(note: Note, terminology: Terminology, guidelines: IcdGuidelines) -> 
     """
     case = case_of(note, Document(note.text), [_fact(note, label, terminology) for label in note.facts or ()])
     proposals = [replace(proposal, score=1.0) for proposal in guidelines.propose(case)]
-    allowed = [Label(code=own.code) for own in guidelines.settle(case, proposals, 1.0)]
+    allowed = [Label(code=proposal.code) for proposal in guidelines.settle(case, proposals, 1.0)]
     diagnoses = [label for label in allowed if not is_procedure(label)] if note.codes is None else note.codes
     codes = (*diagnoses, *filter(is_procedure, allowed if case.setting == "inpatient" else ()))
     return replace(note, codes=codes, meta={**note.meta, "weight": _BY_RULES if note.codes is None else _BY_LABELS})
