@@ -36,7 +36,7 @@ if __name__ == "__main__":
 
         def report(name: str) -> None:
             scores = (shallowcode.evaluate(gold, model=folder) for gold in (data.aci_train, held_out))
-            print_row(name, *(f1_with_interval(own, "codes") for own in scores))
+            print_row(name, *(f1_with_interval(figures, "codes") for figures in scores))
 
         build(folder, notes, codiesp)
         report("Whole")

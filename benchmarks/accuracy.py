@@ -33,7 +33,7 @@ def facts(data: Data) -> None:
             stages[name] = {f"{table}: {row}": x for table, rows in scores["stages"].items() for row, x in rows.items()}
     print_header("Stage", *stages)
     for stage in next(iter(stages.values())):
-        print_row(stage.replace("_", " "), *(percent(own[stage]) for own in stages.values()))
+        print_row(stage.replace("_", " "), *(percent(by_stage[stage]) for by_stage in stages.values()))
 
 
 def seeds(data: Data) -> None:
@@ -58,7 +58,9 @@ def unlabelled(data: Data) -> None:
             for corpus, gold in corpora.items():
                 scores = data.score(gold, folder / "model")
                 rates = (percent(scores["concepts"][key]) for key in ("precision", "recall"))
-                print_row(name, corpus, *rates, *(f1_with_interval(scores, own) for own in ("concepts", "mentions")))
+                print_row(
+                    name, corpus, *rates, *(f1_with_interval(scores, measure) for measure in ("concepts", "mentions"))
+                )
 
 
 def visits(data: Data) -> None:
@@ -78,9 +80,10 @@ def cases(data: Data) -> None:
     print_row("CodiEsp English dev", *_codes(scores), seconds)
     untrained = data.score(data.codiesp_dev, "icd10", setting="inpatient")
     print_header("CodiEsp English dev", "Labels", "Precision", "Recall", "Procedures F1")
-    for name, own in {"Trained on its train split": scores, "Default model, `--setting inpatient`": untrained}.items():
-        rates = (percent(own["procedures"][key]) for key in ("precision", "recall"))
-        print_row(name, own["procedures"]["gold"], *rates, f1_with_interval(own, "procedures"))
+    by_model = {"Trained on its train split": scores, "Default model, `--setting inpatient`": untrained}
+    for name, figures in by_model.items():
+        rates = (percent(figures["procedures"][key]) for key in ("precision", "recall"))
+        print_row(name, figures["procedures"]["gold"], *rates, f1_with_interval(figures, "procedures"))
 
 
 def _codes(scores: dict[str, Any]) -> list[object]:

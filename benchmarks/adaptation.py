@@ -19,7 +19,7 @@ def compare(name: str, base: Path | str, notes: Sequence[shallowcode.Note], meas
         with scratch() as adapted:
             shallowcode.train(shuffled[:_NOTES], from_model=base, labels=level, out=adapted)
             scores = (shallowcode.evaluate(shuffled[_NOTES:], model=model) for model in (base, adapted))
-            cells.append(" → ".join(percent(own[measure]["f1"]) for own in scores))
+            cells.append(" → ".join(percent(figures[measure]["f1"]) for figures in scores))
     print_row(name, measure, *cells)
 
 

@@ -18,16 +18,16 @@ def swapped(notes: list[Note], chance: random.Random) -> list[Note]:
     """Copies in which one code gives way to another note's, drawn by use so that rarity does not tell. It is first."""
     pool, copies = [label for note in notes for label in note.codes], []
     for note in notes:
-        own = list(dict.fromkeys(note.codes))
-        foreign = [label for label in pool if label not in own]
-        for number in range(ROUNDS if len(own) > 1 else 0):
-            codes = chance.choice(foreign), *chance.sample(own, len(own) - 1)
+        distinct = list(dict.fromkeys(note.codes))
+        foreign = [label for label in pool if label not in distinct]
+        for number in range(ROUNDS if len(distinct) > 1 else 0):
+            codes = chance.choice(foreign), *chance.sample(distinct, len(distinct) - 1)
             copies.append(replace(note, id=f"{note.id}/{number}", codes=codes))
     return copies
 
 
 def without_systems(notes: list[Note]) -> list[Note]:
-    return [replace(note, codes=tuple(Label(code=own.code) for own in note.codes)) for note in notes]
+    return [replace(note, codes=tuple(Label(code=label.code) for label in note.codes)) for note in notes]
 
 
 def auc(copies: list[Note], rows: list[dict]) -> str:
@@ -38,7 +38,9 @@ def auc(copies: list[Note], rows: list[dict]) -> str:
     scores = [-(row["fit"] or 0) for row in rows]
     names, note = np.unique([row["id"].rpartition("/")[0] for row in rows], return_inverse=True)
     draws = np.random.default_rng(0).multinomial(len(names), np.full(len(names), 1 / len(names)), RESAMPLES)
-    low, high = np.quantile([roc_auc_score(wanted, scores, sample_weight=own[note]) for own in draws], [0.025, 0.975])
+    low, high = np.quantile(
+        [roc_auc_score(wanted, scores, sample_weight=weights[note]) for weights in draws], [0.025, 0.975]
+    )
     return f"{roc_auc_score(wanted, scores):.3f} ({low:.3f}–{high:.3f})"
 
 
@@ -54,10 +56,10 @@ if __name__ == "__main__":
     print_header("Method", "Hierarchy", "AUC", "CPU seconds")
     with scratch() as folder:
         codes = sorted({label.code for note in (*reference, *notes) for label in note.codes})
-        (flat := folder / "flat.csv").write_text("code,name\n" + "".join(f"{own},{own}\n" for own in codes))
+        (flat := folder / "flat.csv").write_text("code,name\n" + "".join(f"{code},{code}\n" for code in codes))
         for method, kb in (("cooccurrence", flat), ("cooccurrence", "icd10"), ("hyperbolic", "icd10")):
             start = time.process_time()
-            given, known = (without_systems(own) if kb == flat else own for own in (copies, reference))
+            given, known = (without_systems(corpus) if kb == flat else corpus for corpus in (copies, reference))
             rows = shallowcode.audit(given, reference=known, kb=kb, method=method)
             seconds = round(time.process_time() - start)
             print_row(method, "None" if kb == flat else kb, auc(copies, rows), seconds)

@@ -66,10 +66,10 @@ class Data:
             _run("-m", "shallowcode", "code", notes, "--model", model, "--setting", setting, "--out", coded)
             medic = ("--medic", self.medic) if gold.parent == self.medic.parent else ()
             judged = json.loads(_run(self._referee, "score", gold, coded, *medic))
-        own = shallowcode.evaluate(gold, model=model, setting=setting, stages=True)
-        if differing := {key: (own.get(key), judged[key]) for key in judged if own.get(key) != judged[key]}:
+        scores = shallowcode.evaluate(gold, model=model, setting=setting, stages=True)
+        if differing := {key: (scores.get(key), judged[key]) for key in judged if scores.get(key) != judged[key]}:
             raise SystemExit(f"{gold}: evaluate and the referee differ: {differing}")
-        return own
+        return scores
 
 
 def _run(*arguments: Path | str) -> bytes:

@@ -33,15 +33,15 @@ def report(data: Data, work: Path) -> None:
     )
     bands = list(found["models"][0]["by_frequency"])
     print_header("Model", "Micro-F1", "Macro-F1", "MAP", *bands, "Procedures", "Words per CPU second", "Peak MB")
-    for own in found["models"]:
-        level, interval = own["note_level"], "–".join(map(percent, own["intervals"]["codes"]))
-        figures = (level["macro_f1_per_code"], level["map"], *(row["f1"] for row in own["by_frequency"].values()))
-        cost = (round(own["cost"][key]) for key in ("words_per_cpu_second", "peak_mb"))
+    for entry in found["models"]:
+        level, interval = entry["note_level"], "–".join(map(percent, entry["intervals"]["codes"]))
+        figures = (level["macro_f1_per_code"], level["map"], *(row["f1"] for row in entry["by_frequency"].values()))
+        cost = (round(entry["cost"][key]) for key in ("words_per_cpu_second", "peak_mb"))
         print_row(
-            own["name"],
+            entry["name"],
             f"{percent(level['micro_f1'])} ({interval})",
             *map(percent, figures),
-            percent(own["procedures"]["f1"]),
+            percent(entry["procedures"]["f1"]),
             *cost,
         )
     print("\nAlways guessing the commonest codes:", found["guessing"])

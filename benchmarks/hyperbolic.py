@@ -65,8 +65,8 @@ def by_gensim(python: str, table: Path, seed: int) -> dict:
 def report(name: str, runs: list[dict]) -> None:
     """MAP for each seed, and the mean of the rest."""
     digits = {"mean_rank": 2, "neighbour_map": 2, "distortion": 2, "seconds": 1}
-    means = (f"{np.mean([own[key] for own in runs]):.{places}f}" for key, places in digits.items())
-    print_row(name, ", ".join(f"{own['map']:.3f}" for own in runs), *means)
+    means = (f"{np.mean([metrics[key] for metrics in runs]):.{places}f}" for key, places in digits.items())
+    print_row(name, ", ".join(f"{metrics['map']:.3f}" for metrics in runs), *means)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ Row = tuple[str, int, tuple[object, ...]]
 
 def _names(concepts: int, chance: random.Random) -> Iterator[list[str]]:
     """Each concept's synonyms, which differ from its first in one word or two."""
-    texts = (text for own in read_sources(["icd10cm", "icd10pcs"]).concepts for text in own.descriptions)
+    texts = (text for concept in read_sources(["icd10cm", "icd10pcs"]).concepts for text in concept.descriptions)
     titles = [words for text in texts if 0 < len(words := re.findall(r"[a-z]+", text.lower())) <= _MOST_WORDS]
     running = [word for title in titles for word in title]
     long = sorted({word for word in running if len(word) > 7})

@@ -15,12 +15,16 @@ if __name__ == "__main__":
             shallowcode.train_layered(train, kb=kb, out=folder / "layered")
             shallowcode.train(train, dev=dev, kb=kb, out=folder / "shallow")
             found = shallowcode.compare(gold, [folder / "layered", folder / "shallow"])
-        for own in found["models"]:
-            rates = (percent(own["concepts"][key]) for key in ("precision", "recall"))
-            split = percent(own["discontinuous"]["f1"]) if "discontinuous" in own else ""
+        for figures in found["models"]:
+            rates = (percent(figures["concepts"][key]) for key in ("precision", "recall"))
+            split = percent(figures["discontinuous"]["f1"]) if "discontinuous" in figures else ""
             print_row(
-                name, own["name"], *rates, *(f1_with_interval(own, key) for key in ("concepts", "mentions")), split
+                name,
+                figures["name"],
+                *rates,
+                *(f1_with_interval(figures, key) for key in ("concepts", "mentions")),
+                split,
             )
-        leads = {own["measure"]: own for own in found["differences"]}
+        leads = {difference["measure"]: difference for difference in found["differences"]}
         bounds = (" to ".join(map(percent, leads[key]["interval"])) for key in ("concepts", "mentions"))
         print_row(name, "shallow's lead, paired", "", "", *bounds, "")

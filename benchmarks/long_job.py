@@ -52,7 +52,7 @@ def megabytes_of(pid: int) -> float:
     """The proportional set sizes of a job and its workers, in which a page that they share counts once."""
     with suppress(psutil.Error):
         job = psutil.Process(pid)
-        return sum(own.memory_full_info().pss for own in (job, *job.children())) / 1e6
+        return sum(process.memory_full_info().pss for process in (job, *job.children())) / 1e6
     return 0
 
 
@@ -78,9 +78,9 @@ def measure(count: int, folder: Path) -> None:
     print_header("Notes", "Workers", "Wall time", "Words per second", "Words per CPU second", "Peak memory")
     runs = []
     for size, workers in ((1, 1), (1, 2), (count // 10, 1), (count // 10, 2), (count, 2)):
-        runs.append(own := run(paths[size], workers))
-        rates = (f"{words[size] / seconds:,.0f}" for seconds in (own.seconds, own.cpu_seconds))
-        print_row(f"{size:,}", workers, f"{own.seconds:.1f} s", *rates, f"{own.megabytes:.0f} MB")
+        runs.append(latest := run(paths[size], workers))
+        rates = (f"{words[size] / seconds:,.0f}" for seconds in (latest.seconds, latest.cpu_seconds))
+        print_row(f"{size:,}", workers, f"{latest.seconds:.1f} s", *rates, f"{latest.megabytes:.0f} MB")
     start_of_one, start_of_two, one, two, whole = runs
     if not filecmp.cmp(one.out, two.out, shallow=False):
         raise SystemExit("one and two workers wrote different results")
@@ -89,7 +89,7 @@ def measure(count: int, folder: Path) -> None:
             raise SystemExit("notes were lost, doubled or reordered")
 
     net_one = one.seconds - start_of_one.seconds
-    net_two, net_whole = (own.seconds - start_of_two.seconds for own in (two, whole))
+    net_two, net_whole = (timed.seconds - start_of_two.seconds for timed in (two, whole))
     print_header("Ratio", "Whole command", "Less the time of one note", "Target")
     print_row("Speed, two workers to one", f"{one.seconds / two.seconds:.2f}", f"{net_one / net_two:.2f}", "1.7")
     print_row("Time, ten times the notes", f"{whole.seconds / two.seconds:.1f}", f"{net_whole / net_two:.1f}", "10")

@@ -30,8 +30,8 @@ def answer(item: Row, note: shallowcode.Note, terminology: Terminology) -> list[
         (start, end), at = label.spans[0], terminology.find(label.code)
         if at is not None and item["start"] < end <= item["end"]:
             concept = terminology.concepts[at]
-            kept = [own for own in shown if own.code == concept.code]
-            swapped = [own for own in shown if [(start, end)] in own.evidence]
+            kept = [entry for entry in shown if entry.code == concept.code]
+            swapped = [entry for entry in shown if [(start, end)] in entry.evidence]
             names = {"code": concept.code, "system": concept.system, "name": concept.name}
             change = {} if kept else names | {"marked": bool(swapped)}
             entries.setdefault(concept.code, (kept or swapped or [Entry(**names)])[0].model_copy(update=change))
@@ -75,7 +75,10 @@ def measure(data: Data, seeds: Sequence[int], scored: Path, orders: Sequence[str
                 print_row(order, seed, *(percent(f1) for f1, _ in run), round(run[-1][1] / SIZES[-1]))
     for order, runs in curves.items():
         print_row(
-            order, "mean", *(percent(statistics.mean(f1 for f1, _ in own)) for own in zip(*runs, strict=True)), ""
+            order,
+            "mean",
+            *(percent(statistics.mean(f1 for f1, _ in at_size)) for at_size in zip(*runs, strict=True)),
+            "",
         )
     return curves
 
@@ -84,7 +87,7 @@ def plot(curves: Curves, split: str, path: Path) -> None:
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     axes, places = figure.subplots(), range(len(SIZES))
     for order, runs in curves.items():
-        by_size = [[100 * f1 for f1, _ in own] for own in zip(*runs, strict=True)]
+        by_size = [[100 * f1 for f1, _ in at_size] for at_size in zip(*runs, strict=True)]
         axes.plot(places, list(map(statistics.mean, by_size)), ORDERS[order], label=f"{order} order")
         axes.fill_between(places, list(map(min, by_size)), list(map(max, by_size)), alpha=0.15)
     axes.set(

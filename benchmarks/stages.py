@@ -27,8 +27,12 @@ _INTERVAL, _WARMING_NOTES = 0.001, 50
 
 
 def stage_of(frame: FrameType | None) -> str:
-    modules = [own.f_globals.get("__name__", "").removeprefix("shallowcode.") for own, _ in traceback.walk_stack(frame)]
-    return next((name for own in reversed(modules) for name, starts in STAGES.items() if own.startswith(starts)), REST)
+    modules = [
+        caller.f_globals.get("__name__", "").removeprefix("shallowcode.") for caller, _ in traceback.walk_stack(frame)
+    ]
+    return next(
+        (name for module in reversed(modules) for name, starts in STAGES.items() if module.startswith(starts)), REST
+    )
 
 
 def profile(coder: shallowcode.Coder, texts: list[str]) -> dict[str, float]:

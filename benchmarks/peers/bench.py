@@ -64,23 +64,31 @@ class Bench:
         if system == "shallowcode":  # Its first run may build the index and compile the kernels.
             self._code(system, "icd10", first, warming)
         runs: list[Record] = []
-        while sum(own["total"] for own in runs) < _SECONDS:
+        while sum(timing["total"] for timing in runs) < _SECONDS:
             runs.append(self._code(system, "icd10", first, warming, self.notes("aci"), self.notes("codiesp")))
-        return {key: statistics.median(own[key] for own in runs) for key in runs[0]} | {"runs": len(runs)}
+        return {key: statistics.median(timing[key] for timing in runs) for key in runs[0]} | {"runs": len(runs)}
 
     def code_ncbi(self, system: str) -> None:
         self._code(system, "medic", self.notes("ncbi"))
 
     def _code(self, system: str, names: str, *notes: Path) -> Record:
         _, module, options = SYSTEMS[system]
-        own = system == "shallowcode"
-        model = self._own_model(names) if own else self._peer_model(module, names)
+        is_shallowcode = system == "shallowcode"
+        model = self._shallowcode_model(names) if is_shallowcode else self._peer_model(module, names)
         (out := self.work / "results" / system).mkdir(parents=True, exist_ok=True)
         say(f"Running {system} with {names}")
-        run(sys.executable if own else self.peers_python, "measure", module, model, json.dumps(options), out, *notes)
+        run(
+            sys.executable if is_shallowcode else self.peers_python,
+            "measure",
+            module,
+            model,
+            json.dumps(options),
+            out,
+            *notes,
+        )
         return read_lines(out / "figures.jsonl")[0]
 
-    def _own_model(self, names: str) -> Path | str:
+    def _shallowcode_model(self, names: str) -> Path | str:
         """Trained in each run, so that it is today's."""
         if names == "icd10":
             return names

@@ -27,9 +27,9 @@ def billed(nlp: Language, text: str, facts: list[Record]) -> list[Record]:
         if left >= start
     )
     return [
-        facts[int(own.label_)]
-        for own in nlp(doc).ents
-        if not (own._.is_negated or own._.is_uncertain or own._.is_hypothetical or own._.is_family)
+        facts[int(entity.label_)]
+        for entity in nlp(doc).ents
+        if not (entity._.is_negated or entity._.is_uncertain or entity._.is_hypothetical or entity._.is_family)
     ]
 
 
@@ -37,4 +37,4 @@ if __name__ == "__main__":
     notes, coded, out = map(Path, sys.argv[1:])
     nlp = medspacy.load(medspacy_enable=["medspacy_tokenizer", "medspacy_pyrush", "medspacy_context"])
     pairs = zip(read_lines(notes), read_lines(coded), strict=True)
-    write_lines(out, (own | {"codes": billed(nlp, note["text"], own["facts"])} for note, own in pairs))
+    write_lines(out, (result | {"codes": billed(nlp, note["text"], result["facts"])} for note, result in pairs))

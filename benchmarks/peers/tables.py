@@ -16,14 +16,14 @@ def speed(figures: Figures) -> None:
     print_header(
         "System", "Words per CPU second, ACI", "CodiEsp", "Start to first note", "Load alone", "Peak memory", "Runs"
     )
-    for system, own in figures.items():
-        rates = (f"{round(own[corpus], -2):,.0f}" for corpus in ("aci", "codiesp"))
-        seconds = (f"{own[key]:.1f} s" for key in ("start-up", "load"))
-        print_row(SYSTEMS[system].title, *rates, *seconds, f"{own['memory']:,.0f} MB", own["runs"])
+    for system, measured in figures.items():
+        rates = (f"{round(measured[corpus], -2):,.0f}" for corpus in ("aci", "codiesp"))
+        seconds = (f"{measured[key]:.1f} s" for key in ("start-up", "load"))
+        print_row(SYSTEMS[system].title, *rates, *seconds, f"{measured['memory']:,.0f} MB", measured["runs"])
 
 
 def ratios(figures: Figures) -> None:
-    peers = {system: own for system, own in figures.items() if system != "shallowcode"}
+    peers = {system: measured for system, measured in figures.items() if system != "shallowcode"}
     if not peers or (ours := figures.get("shallowcode")) is None:
         return
     print_header("shallowcode over", "Speed, ACI", "CodiEsp", "Start-up", "Start-up over its load alone", "Peak memory")
@@ -40,7 +40,7 @@ def accuracy(bench: Bench, systems: Sequence[str], *, ncbi: bool) -> None:
         visits, cases = (bench.results(system, corpus) for corpus in ("aci", "codiesp"))
         with scratch() as folder:
             mentioned = folder / "mentioned.jsonl"
-            write_lines(mentioned, (own | {"codes": own["facts"]} for own in read_lines(cases)))
+            write_lines(mentioned, (result | {"codes": result["facts"]} for result in read_lines(cases)))
             if system != "shallowcode":
                 run(bench.peers_python, "billing", bench.notes("aci"), visits, visits := folder / "billed.jsonl")
             rows.append([SYSTEMS[system].title, _f1(bench, "aci", visits), _f1(bench, "codiesp", mentioned)])

@@ -42,6 +42,8 @@ def load(model: Path, **general: Any) -> Pipe:
     cat = CAT.load_model_pack(str(model / _PACK), {"general": general})
 
     def coded(text: str) -> Record:
-        return record_of((own["cui"], own["start"], own["end"]) for own in cat.get_entities(text)["entities"].values())
+        return record_of(
+            (entity["cui"], entity["start"], entity["end"]) for entity in cat.get_entities(text)["entities"].values()
+        )
 
     return lambda texts: map(coded, texts)
