@@ -41,7 +41,7 @@ class Concepts:
 
     def named(self, entries: Iterable[Entry], known: Iterable[Entry]) -> list[Entry]:
         """With the terminology's names. A code that it lacks passes only if the item had it, from another model."""
-        names = {(own.system, own.code): own.name for own in known}
+        names = {(earlier.system, earlier.code): earlier.name for earlier in known}
         found = []
         for entry in entries:
             key = entry.system, entry.code
@@ -56,7 +56,7 @@ class Concepts:
         """Other codes that matched these words of the note, and then the code's parents, children and siblings."""
         terminology = self._index.terminology
         if (system, code) not in terminology.position and (successors := terminology.successors(code, system)):
-            known = (terminology.position.get((system, own)) for own in successors)
+            known = (terminology.position.get((system, successor)) for successor in successors)
             return self._choices((at for at in known if at is not None), "successor")
         at, tree = self._at(system, code), self._index.hierarchy
 
@@ -67,13 +67,13 @@ class Concepts:
         kin = {
             "parent": parents,
             "child": children(at),
-            "sibling": [own for parent in parents for own in children(parent)],
+            "sibling": [child for parent in parents for child in children(parent)],
         }
         near = self._near_misses(text, spans, bool(self._index.is_procedure[at])) if spans else []
-        near = [own for own in near if own != self._index.terminology.found_as(at)][:_NEAR_MISSES]
+        near = [other for other in near if other != self._index.terminology.found_as(at)][:_NEAR_MISSES]
         found, taken = [], {at}
         for relation, concepts in ({"near miss": near} | kin).items():
-            fresh = [own for own in dict.fromkeys(concepts) if own not in taken][:_RELATIVES]
+            fresh = [other for other in dict.fromkeys(concepts) if other not in taken][:_RELATIVES]
             found += self._choices(fresh, relation)
             taken.update(fresh)
         return found
@@ -104,11 +104,13 @@ class Concepts:
         info = concept_info(self._index, at)
         tree = self._index.hierarchy
         line = [
-            terminology.concepts[own]
-            for own in (at, *tree.ancestors[tree.ancestor_starts[at] : tree.ancestor_starts[at + 1]])
+            terminology.concepts[position]
+            for position in (at, *tree.ancestors[tree.ancestor_starts[at] : tree.ancestor_starts[at + 1]])
         ]
         if system == icd10cm.SYSTEM and self._tabular:
-            notes = [(kind, text, own.code) for own in line for kind, text in self._tabular.get(own.code, ())]
+            notes = [
+                (kind, text, concept.code) for concept in line for kind, text in self._tabular.get(concept.code, ())
+            ]
             notes.sort(key=lambda note: list(TITLES.values()).index(note[0]))
         else:
             kinds = {
@@ -118,7 +120,7 @@ class Concepts:
             }
             notes = [(kind, text, code) for kind, texts in kinds.items() for text in texts]
         return self._choices([at], "")[0] | {
-            "path": [f"{own.code} {own.name}" for own in line[:0:-1]],
+            "path": [f"{concept.code} {concept.name}" for concept in line[:0:-1]],
             "notes": [{"kind": kind, "text": text, "of": of} for kind, text, of in notes],
         }
 
@@ -131,6 +133,6 @@ class Concepts:
     def _choices(self, positions: Iterable[int], relation: str) -> list[Choice]:
         concepts = (self._index.terminology.concepts[at] for at in positions)
         return [
-            {name: getattr(own, name) for name in ("code", "system", "name", "billable")} | {"relation": relation}
-            for own in concepts
+            {name: getattr(concept, name) for name in ("code", "system", "name", "billable")} | {"relation": relation}
+            for concept in concepts
         ]

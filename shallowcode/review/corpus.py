@@ -43,14 +43,14 @@ def _note(row: Row, decided: Sequence[tuple[Row, list[Entry]]]) -> Note:
     sentences = {(item["start"], item["end"]): entries for item, entries in decided if item["kind"] == "sentence"}
     codes = next((entries for item, entries in decided if item["kind"] == "note"), None)
     facts = tuple(
-        label for sentence, entries in sentences.items() for own in entries for label in _labels(own, sentence)
+        label for sentence, entries in sentences.items() for entry in entries for label in _labels(entry, sentence)
     )
     return Note(
         row["name"],
         row["text"],
         meta=json.loads(row["meta"]),
         facts=facts if sentences else None,
-        codes=None if codes is None else tuple(Label(code=own.code, system=own.system) for own in codes),
+        codes=None if codes is None else tuple(Label(code=entry.code, system=entry.system) for entry in codes),
         labelled=fragments(sentences, row["text"]) if decided else None,
     )
 

@@ -50,9 +50,11 @@ def opinions(decisions: Iterable[Row]) -> list[Opinion]:
 
 def verdict(given: Sequence[Opinion]) -> Opinion | None:
     """None unless there are opinions and they agree. Of several, the one with the most words marked."""
-    if len({claims(own.entries) for own in given}) != 1:
+    if len({claims(opinion.entries) for opinion in given}) != 1:
         return None
-    return max(given, key=lambda own: (sum(entry.marked for entry in own.entries), own.decision["copy_of"] is None))
+    return max(
+        given, key=lambda opinion: (sum(entry.marked for entry in opinion.entries), opinion.decision["copy_of"] is None)
+    )
 
 
 def version(decisions: Iterable[Row], reviewer: str, *, settling: bool) -> int:

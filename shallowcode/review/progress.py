@@ -59,7 +59,7 @@ def statistics(decisions: Sequence[Row]) -> dict[str, Any]:
     return {
         "suggested": suggested,
         "accepted": accepted,
-        "corrected": [{"code": code, "name": name, **own} for (code, name), own in worst],
+        "corrected": [{"code": code, "name": name, **changes} for (code, name), changes in worst],
         "reviewers": [
             {"name": name, "sentences": count, "per_hour": _pace(decisions, name)}
             for name, count in reviewers.most_common()
@@ -91,9 +91,9 @@ def _agreement(given: dict[tuple[int, str], list[Entry]]) -> list[dict[str, Any]
                 sentences=1, equal=int(one == other), shared=2 * len(one & other), labels=len(one) + len(other)
             )
     return [
-        {"reviewers": pair, "sentences": own["sentences"], "equal": own["equal"]}
-        | {"f1": own["shared"] / own["labels"] if own["labels"] else None}
-        for pair, own in sorted(pairs.items())
+        {"reviewers": pair, "sentences": totals["sentences"], "equal": totals["equal"]}
+        | {"f1": totals["shared"] / totals["labels"] if totals["labels"] else None}
+        for pair, totals in sorted(pairs.items())
     ]
 
 
@@ -105,7 +105,9 @@ def disputes(db: Database) -> list[dict[str, Any]]:
             "item": item["id"],
             "kind": item["kind"],
             "text": note_text(db, item)[item["start"] : min(item["end"], item["start"] + _QUOTED_CHARACTERS)],
-            "opinions": {own.decision["reviewer"]: own.entries for own in opinions(decisions_on(db, item["id"]))},
+            "opinions": {
+                opinion.decision["reviewer"]: opinion.entries for opinion in opinions(decisions_on(db, item["id"]))
+            },
         }
         for item in items
     ]

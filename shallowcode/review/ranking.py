@@ -46,13 +46,15 @@ def rank(project: Project) -> None:
     """Number the open sentences, the most informative first."""
     sentences = list(_sentences(project))
     questions = _questions(sentences)
-    asked = Counter(key for own, found in zip(sentences, questions, strict=True) if not own.is_open for key, _ in found)
-    seen = {own.wording for own in sentences if not own.is_open}
+    asked = Counter(
+        key for sentence, found in zip(sentences, questions, strict=True) if not sentence.is_open for key, _ in found
+    )
+    seen = {sentence.wording for sentence in sentences if not sentence.is_open}
     pools: tuple[list[int], list[int], list[int]] = [], [], []
-    for at, own in enumerate(sentences):
-        if own.is_open:
-            pools[2 if own.wording in seen else not own.suggested].append(at)
-            seen.add(own.wording)
+    for at, candidate in enumerate(sentences):
+        if candidate.is_open:
+            pools[2 if candidate.wording in seen else not candidate.suggested].append(at)
+            seen.add(candidate.wording)
     suggested, blank = (_greedy(pool, questions, asked) for pool in pools[:2])
     order = []
     for at in suggested:
@@ -87,7 +89,7 @@ def _sentences(project: Project) -> Iterator[_Sentence]:
                     suggested.append((f"{_folded(words)}\t{entry['code']}", entry["score"]))
                     covered.update(_WORD.findall(words) if entry.get("on", True) else ())
             others = set(_WORD.findall(text, row["start"], row["end"])) - covered
-            explained, unexplained = ([intern(_folded(word)) for word in sorted(own)] for own in (covered, others))
+            explained, unexplained = ([intern(_folded(word)) for word in sorted(group)] for group in (covered, others))
             yield _Sentence(
                 row["id"], row["note"], row["state"] == "open", row["wording"], suggested, explained, unexplained
             )
@@ -104,10 +106,12 @@ def _questions(sentences: Sequence[_Sentence]) -> list[_Questions]:
     A word is in doubt as far as it is part of a suggestion elsewhere, or if it is an abbreviation.
     """
     notes: Counter[str] = Counter()
-    for _, group in groupby(sentences, key=lambda own: own.note):
-        notes.update({key for own in group for key in (*own.unexplained, *(key for key, _ in own.suggested))})
-    inside = Counter(word for own in sentences for word in own.explained)
-    outside = Counter(word for own in sentences for word in own.unexplained)
+    for _, group in groupby(sentences, key=lambda sentence: sentence.note):
+        notes.update(
+            {key for sentence in group for key in (*sentence.unexplained, *(key for key, _ in sentence.suggested))}
+        )
+    inside = Counter(word for sentence in sentences for word in sentence.explained)
+    outside = Counter(word for sentence in sentences for word in sentence.unexplained)
     words = {}
     for word, count in outside.items():
         share = inside[word] / (inside[word] + count + 1)
@@ -115,9 +119,12 @@ def _questions(sentences: Sequence[_Sentence]) -> list[_Questions]:
         if doubt >= _LEAST_DOUBT:
             words[word] = word, _WORD_WEIGHT * doubt * math.log1p(notes[word])
     return [
-        [(key, max(_LEAST_DOUBT, 4 * p * (1 - p)) * math.log1p(notes[key])) for key, p in dict(own.suggested).items()]
-        + [words[word] for word in own.unexplained if word in words]
-        for own in sentences
+        [
+            (key, max(_LEAST_DOUBT, 4 * p * (1 - p)) * math.log1p(notes[key]))
+            for key, p in dict(sentence.suggested).items()
+        ]
+        + [words[word] for word in sentence.unexplained if word in words]
+        for sentence in sentences
     ]
 
 

@@ -77,11 +77,11 @@ def _scores(suggester: Suggester, notes: Sequence[Note]) -> dict[str, dict[str, 
             end = fact.spans[-1][1]
             if suggester.holds(fact) and note.is_labelled_at(end - 1, end):
                 found.add(
-                    (next((own for own in bounds if own[0] < end <= own[1]), fact.sentence), fact.system, fact.code)
+                    (next((span for span in bounds if span[0] < end <= span[1]), fact.sentence), fact.system, fact.code)
                 )
         sentences.append((wanted, found))
         if note.codes is not None:
-            suggested = {(own.system, own.code) for own in suggester.for_note(coded) if own.on}
+            suggested = {(entry.system, entry.code) for entry in suggester.for_note(coded) if entry.on}
             whole.append(({(label.system, label.code) for label in note.codes}, suggested))
     levels: dict[str, Compared] = {"sentences": sentences, "notes": whole}
     return {name: prf(compared) for name, compared in levels.items() if any(wanted for wanted, _ in compared)}

@@ -69,7 +69,7 @@ def review_routes(project: Project, concepts: Concepts) -> APIRouter:
     def save(given: _Decision) -> Json:
         with project.writing() as db:
             known = parsed(item_row(db, given.item)["entries"])
-            known += [entry for own in opinions(decisions_on(db, given.item)) for entry in own.entries]
+            known += [entry for opinion in opinions(decisions_on(db, given.item)) for entry in opinion.entries]
             entries = given.entries and concepts.named(given.entries, known)
             options = {"settles": given.settles, "everywhere": given.everywhere}
             return {"saved": decide(db, given.item, given.reviewer, entries, seen=given.version, **options)}

@@ -34,7 +34,7 @@ class Search:
         )
         # Hits come in this order, so the best ones are among the first and the rest need not be ranked.
         self._names = sorted(
-            names, key=lambda own: (len(own[0].split()) - 3 * (own[1] in self._seen), len(own[0]), own)
+            names, key=lambda entry: (len(entry[0].split()) - 3 * (entry[1] in self._seen), len(entry[0]), entry)
         )
         self._codes = sorted((bare(concept.code), at) for at, concept in enumerate(concepts))
         self._lock = threading.Lock()
@@ -51,7 +51,7 @@ class Search:
         found = list(self._terminology.matching(query))
         if (code := bare(query)) and any(map(str.isdigit, code)):
             onwards = (self._codes[at] for at in range(bisect_left(self._codes, (code,)), len(self._codes)))
-            found += [at for _, at in islice(takewhile(lambda own: own[0].startswith(code), onwards), limit)]
+            found += [at for _, at in islice(takewhile(lambda entry: entry[0].startswith(code), onwards), limit)]
         if words := _WORD.findall(query.lower())[:_MOST_WORDS]:
             hits = self._hits(words)
             if not (hits or found):
@@ -76,6 +76,6 @@ class Search:
 
     def _cost(self, words: list[str], name: str, at: int) -> tuple[float, int]:
         """Few other words, whole words, a code that training has met, and a billable one come first."""
-        own, concept = _WORD.findall(name), self._terminology.concepts[at]
-        begun = sum(word not in own for word in words)
-        return len(own) + 1.5 * begun - 2 * (at in self._seen) + 2 * (concept.billable is False), len(name)
+        name_words, concept = _WORD.findall(name), self._terminology.concepts[at]
+        begun = sum(word not in name_words for word in words)
+        return len(name_words) + 1.5 * begun - 2 * (at in self._seen) + 2 * (concept.billable is False), len(name)

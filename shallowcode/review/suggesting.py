@@ -53,7 +53,7 @@ class Suggester:
             if at >= 0 and end <= sentences[at][1] and fact.score >= _LEAST_OFFERED:
                 key = fact.system, fact.code, fact.status, fact.subject, fact.historical
                 groups[at].setdefault(key, []).append(fact)
-        return [sorted(map(self._entry, own.values()), key=lambda entry: not entry.on) for own in groups]
+        return [sorted(map(self._entry, group.values()), key=lambda entry: not entry.on) for group in groups]
 
     def _entry(self, facts: Sequence[Fact]) -> Entry:
         best = max(facts, key=lambda fact: fact.score)
@@ -69,7 +69,9 @@ class Suggester:
     def for_note(self, coded: CodedNote) -> list[Entry]:
         entries = []
         for code in in_claim_order(coded):
-            facts = [coded.facts[at] for at in dict.fromkeys(own.fact for own in code.evidence) if at is not None]
+            facts = [
+                coded.facts[at] for at in dict.fromkeys(evidence.fact for evidence in code.evidence) if at is not None
+            ]
             facts = [fact for fact in facts if self.holds(fact)] or sorted(facts, key=lambda fact: -fact.score)[:1]
             entry = Entry(
                 code=code.code,
@@ -101,7 +103,7 @@ def add_notes(project: Project, notes: Iterable[Note], suggester: Suggester) -> 
             for note, coded in zip(fresh, suggester.coder.pipe_verbatim(fresh), strict=True)
         ]
         with project.writing() as db:
-            added = sum(_insert(db, *own, suggester) for own in prepared if not _is_known(db, own[0]))
+            added = sum(_insert(db, *parts, suggester) for parts in prepared if not _is_known(db, parts[0]))
         if (new + added) // _REPORT_EVERY > new // _REPORT_EVERY:
             log.info("Coded %d notes", new + added)
         new, known = new + added, known + len(sound) - added

@@ -24,6 +24,8 @@ def tabular_notes() -> dict[str, list[tuple[str, str]]]:
     notes: dict[str, list[tuple[str, str]]] = {}
     for element in ElementTree.parse(package_data(SYSTEM) / TABULAR).iter():
         if element.tag in ("chapter", "section", "diag"):
-            own = notes.setdefault(element.get("id") or (element.findtext("name") or "").strip(), [])
-            own += [(TITLES[part.tag], note.text or "") for part in element if part.tag in TITLES for note in part]
+            element_notes = notes.setdefault(element.get("id") or (element.findtext("name") or "").strip(), [])
+            element_notes += [
+                (TITLES[part.tag], note.text or "") for part in element if part.tag in TITLES for note in part
+            ]
     return notes

@@ -27,7 +27,7 @@ class _Reviewed(NamedTuple):
         """Whether the mention that ends there was neither left as suggested nor kept as the patient's own."""
         if not self.start < end <= self.end:
             return False
-        unchanged = claims(own for own in self.suggested if own.code == code) & claims(self.kept)
+        unchanged = claims(entry for entry in self.suggested if entry.code == code) & claims(self.kept)
         return not unchanged and code not in _coded(self.kept)
 
 
@@ -42,15 +42,15 @@ def view(db: Database, item: int, reviewer: str, *, settling: bool = False) -> d
     given = opinions(decisions)
     if settling:
         entries = _with_unused(_side_by_side(given), entries)
-    elif own := _standing(given, reviewer):
-        entries = _with_unused(own.entries, entries)
+    elif standing := _standing(given, reviewer):
+        entries = _with_unused(standing.entries, entries)
     first = min([row["start"], *(spans[0][0] for entry in entries for spans in entry.evidence)])
     start, end = max(0, first - _CONTEXT_CHARACTERS), row["end"] + _CONTEXT_CHARACTERS
     twins = "SELECT count(*) FROM items WHERE wording = ? AND state = 'open' AND id != ?"
     history = "SELECT reviewer, made_at, undone_at, settles, entries IS NULL AS skipped FROM decisions WHERE item = ?"
     return {
         **{name: row[name] for name in ("id", "kind", "start", "end", "state")},
-        "place": sum(own["start"] <= row["start"] for own in sentences),
+        "place": sum(sentence["start"] <= row["start"] for sentence in sentences),
         "note": {
             "item": whole["id"],
             "name": note["name"],
@@ -62,15 +62,15 @@ def view(db: Database, item: int, reviewer: str, *, settling: bool = False) -> d
         "text": note["text"][start:end],
         "text_start": start,
         "sentences": [
-            {name: own[name] for name in ("id", "start", "end", "state")}
-            for own in sentences
-            if start <= own["start"] and own["end"] <= end
+            {name: sentence[name] for name in ("id", "start", "end", "state")}
+            for sentence in sentences
+            if start <= sentence["start"] and sentence["end"] <= end
         ],
         "entries": [entry.model_dump() for entry in entries],
         "version": version(decisions, reviewer, settling=settling),
         "settling": settling,
         "identical": db.execute(twins, (row["wording"], item)).fetchone()[0],
-        "history": [dict(own) for own in db.execute(f"{history} ORDER BY id", (item,))],
+        "history": [dict(decision) for decision in db.execute(f"{history} ORDER BY id", (item,))],
     }
 
 
@@ -85,26 +85,28 @@ def _read_as(row: Row) -> str:
 
 def _standing(given: Sequence[Opinion], reviewer: str) -> Opinion | None:
     """The reviewer's own opinion, or else the one that settled the item."""
-    own = [opinion for opinion in given if opinion.decision["reviewer"] == reviewer]
-    return next(iter(own or [opinion for opinion in given if opinion.decision["settles"]]), None)
+    by_reviewer = [opinion for opinion in given if opinion.decision["reviewer"] == reviewer]
+    return next(iter(by_reviewer or [opinion for opinion in given if opinion.decision["settles"]]), None)
 
 
 def _with_unused(decided: list[Entry], suggested: Sequence[Entry]) -> list[Entry]:
     """What was decided, and switched off behind it the suggestions that were not taken."""
     codes = {entry.code for entry in decided}
     rejected = {"on": False, "flags": ["Suggested, and rejected"]}
-    return decided + [own.model_copy(update=rejected) if own.on else own for own in suggested if own.code not in codes]
+    return decided + [
+        entry.model_copy(update=rejected) if entry.on else entry for entry in suggested if entry.code not in codes
+    ]
 
 
 def _side_by_side(given: Sequence[Opinion]) -> list[Entry]:
     """Every reviewer's entries with who gave them. Those that all gave are on, and come last."""
     entries: dict[object, Entry] = {}
-    for entry in (entry for own in given for entry in own.entries):
+    for entry in (entry for opinion in given for entry in opinion.entries):
         if entry.marked or entry.claim not in entries:
             entries[entry.claim] = entry
     found = []
     for claim, entry in entries.items():
-        names = [own.decision["reviewer"] for own in given if claim in claims(own.entries)]
+        names = [opinion.decision["reviewer"] for opinion in given if claim in claims(opinion.entries)]
         flag = "Given by all" if len(names) == len(given) else f"Given only by {', '.join(names)}"
         found.append(entry.model_copy(update={"on": len(names) == len(given), "flags": [flag]}))
     return sorted(found, key=lambda entry: entry.on)
@@ -120,7 +122,7 @@ def _after_review(db: Database, codes: Sequence[Entry], sentences: Sequence[Row]
     entries = {}
     for entry in codes:
         mentions = zip(entry.sources, entry.evidence, strict=True)
-        gone = all(any(own.rejects(source, spans[-1][1]) for own in reviewed) for source, spans in mentions)
+        gone = all(any(sentence.rejects(source, spans[-1][1]) for sentence in reviewed) for source, spans in mentions)
         change = {"on": False, "flags": ["Rejected in its sentence", *entry.flags]}
         entries[entry.code] = entry.model_copy(update=change) if gone and entry.on and entry.sources else entry
     added = _added(reviewed)
@@ -130,17 +132,19 @@ def _after_review(db: Database, codes: Sequence[Entry], sentences: Sequence[Row]
 
 
 def _coded(entries: Sequence[Entry]) -> dict[str, Entry]:
-    return {own.code: own for own in entries if own.on and (own.status, own.subject) == ("present", "patient")}
+    return {
+        entry.code: entry for entry in entries if entry.on and (entry.status, entry.subject) == ("present", "patient")
+    }
 
 
 def _added(reviewed: Sequence[_Reviewed]) -> dict[str, Entry]:
     """An illness that is only in the past is offered, since it may need a history code."""
     added: dict[str, Entry] = {}
     for sentence in reviewed:
-        for code, own in _coded(sentence.kept).items():
+        for code, kept in _coded(sentence.kept).items():
             if code not in _coded(sentence.suggested):
-                fresh = Entry(code=code, system=own.system, name=own.name, on=False, flags=["Added in its sentence"])
+                fresh = Entry(code=code, system=kept.system, name=kept.name, on=False, flags=["Added in its sentence"])
                 entry = added.setdefault(code, fresh)
-                entry.evidence += own.evidence or [[(sentence.start, sentence.end)]]
-                entry.on |= not own.historical
+                entry.evidence += kept.evidence or [[(sentence.start, sentence.end)]]
+                entry.on |= not kept.historical
     return added

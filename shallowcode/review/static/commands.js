@@ -26,8 +26,8 @@ export const keyName = (key) => key.replace(/[^+]+$/, (last) => SIGNS[last] ?? l
 
 export function commands() {
   if (session.marking) return markingCommands(session.marking);
-  const own = { item: itemCommands, progress: progressCommands, disputes: disputeCommands }[session.view]();
-  return [...own, ...generalCommands()];
+  const ofView = { item: itemCommands, progress: progressCommands, disputes: disputeCommands }[session.view]();
+  return [...ofView, ...generalCommands()];
 }
 
 function itemCommands() {
@@ -147,8 +147,8 @@ export function useOrder(order, code = "") {
 
 async function chooseOrder() {
   const matching = (query) =>
-    Object.keys(ORDERS).filter((own) => ORDERS[own].name.toLowerCase().includes(query.toLowerCase()));
-  const show = (own) => [h("b", null, ORDERS[own].name), h("span.quiet", null, ORDERS[own].hint)];
+    Object.keys(ORDERS).filter((key) => ORDERS[key].name.toLowerCase().includes(query.toLowerCase()));
+  const show = (key) => [h("b", null, ORDERS[key].name), h("span.quiet", null, ORDERS[key].hint)];
   const order = await pick("Order of the queue", "Choose one", matching, show);
   if (!order) return;
   const start = order === "code" ? await findCode("Start at which code? Esc starts at the first") : null;
@@ -172,7 +172,7 @@ function showKeys() {
     "Keys",
     table(
       ["Key", "Does"],
-      commands().map((own) => [keys(own), own.help ?? own.label]),
+      commands().map((command) => [keys(command), command.help ?? command.label]),
     ),
     "?",
   );

@@ -30,10 +30,10 @@ async function run(step) {
 
 function buttons(place) {
   return commands()
-    .filter((own) => own.place === place)
-    .map((own) => {
-      const classes = own.primary ? ".primary" : own.current ? ".current" : "";
-      return keyButton(keyName(own.keys[0]), own.label, () => run(own.run), classes);
+    .filter((command) => command.place === place)
+    .map((command) => {
+      const classes = command.primary ? ".primary" : command.current ? ".current" : "";
+      return keyButton(keyName(command.keys[0]), command.label, () => run(command.run), classes);
     });
 }
 

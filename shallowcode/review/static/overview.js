@@ -31,12 +31,12 @@ export function drawProgress(figures, training, reviewer, retrainButton, onCode)
 function drawCorrected(corrected, onCode) {
   const title = "Review the sentences with this code";
   const link = (code) => h("button.link", { onclick: () => onCode(code), title }, code);
-  const rows = corrected.map((own) => [link(own.code), own.name, own.rejected, own.changed, own.added]);
+  const rows = corrected.map((row) => [link(row.code), row.name, row.rejected, row.changed, row.added]);
   return tableOr("No corrections yet.", ["Code", "Name", "Rejected", "Changed", "Added"], rows);
 }
 
 function drawReviewers(reviewers) {
-  const rows = reviewers.map((own) => [own.name, number(own.sentences), pace(own)]);
+  const rows = reviewers.map((reviewer) => [reviewer.name, number(reviewer.sentences), pace(reviewer)]);
   return tableOr("No reviews yet.", ["Name", "Sentences", "An hour"], rows);
 }
 
@@ -101,13 +101,13 @@ function drawDifferences(opinions) {
   const label = (entry) => [entry.code, ...qualifiers(entry)].join(" ");
   const all = Object.values(opinions).map((entries) => entries.map(label));
   return Object.keys(opinions).map((name, at) => {
-    const own = all[at].filter((given) => !all.every((labels) => labels.includes(given)));
+    const differing = all[at].filter((given) => !all.every((labels) => labels.includes(given)));
     return h(
       "p.quiet",
       null,
       h("b", null, name),
       ": ",
-      own.join(", ") || (all[at].length ? "nothing more" : "nothing"),
+      differing.join(", ") || (all[at].length ? "nothing more" : "nothing"),
     );
   });
 }
