@@ -40,13 +40,15 @@ def audit(
     if method not in METHODS or seed < 0:
         raise ShallowcodeError(f"--method is {' or '.join(METHODS)}, and --seed is not negative")
     parts, sources = (parts_of(corpus), parts_of(reference)), [kb] if isinstance(kb, str | Path) else kb
-    kind = format_of(Path(out or ""), {f".{own}": own for own in KINDS})
+    kind = format_of(Path(out or ""), {f".{name}": name for name in KINDS})
     if out is not None:
         if not kind:
             raise ShallowcodeError(f"{out}: expected an ending of {', '.join(KINDS)}")
-        inputs = [own for side in parts for own in side if not isinstance(own, Note)]
-        check_out(Path(out), [*inputs, *texts_named(reading), *(parted(str(own))[0] for own in sources)], folder=False)
-    notes, known = (_code_sets(own, types, reading) for own in parts)
+        inputs = [part for side in parts for part in side if not isinstance(part, Note)]
+        check_out(
+            Path(out), [*inputs, *texts_named(reading), *(parted(str(source))[0] for source in sources)], folder=False
+        )
+    notes, known = (_code_sets(side, types, reading) for side in parts)
     labels = [label for note in (*notes, *known) for label in whole_labels(note) or ()]
     terminology = read_sources(recipe_for(sources or ["icd10", *built_in_for(labels)]).sources)
     rows = findings(notes, known, terminology, method, seed)
@@ -72,7 +74,7 @@ def _code_sets(parts: list[str | Path | Note], types: Collection[str] | None, op
             notes += _corpus(Path(part), reading)
     notes += [Note(name, "", codes=tuple(labels)) for name, labels in claims.items()]
     if not any(map(whole_labels, notes)):
-        source = ", ".join(str(own) for own in parts if not isinstance(own, Note))
+        source = ", ".join(str(path) for path in parts if not isinstance(path, Note))
         raise ShallowcodeError(f"{source or 'the corpus'}: holds no codes")
     return notes
 

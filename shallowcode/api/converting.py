@@ -61,7 +61,7 @@ def _notes(parts: Sequence[str | Path | Note], types: Collection[str], options: 
             log.warning("%s%s: no labels found, so the notes are written without any", plain[0], more)
             notes = list(map(plain_note, read_notes(*plain, **note_options(options))))
         else:
-            notes = [note for _, own in group for note in own or ()]
+            notes = [note for _, labelled in group for note in labelled or ()]
         for note in notes:
             check(note, "the corpus")
         yield from notes

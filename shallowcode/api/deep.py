@@ -77,16 +77,16 @@ def train_deep(
     from shallowcode.deep.building import Coded, train_and_save
 
     spell = Speller(names)
-    train, checks = ([Coded(note, spell(whole_labels(note) or ())) for note in own] for own in (notes, held_out))
-    if not (targets := targets_of((own.codes for own in train), names, tree)):
+    train, checks = ([Coded(note, spell(whole_labels(note) or ())) for note in split] for split in (notes, held_out))
+    if not (targets := targets_of((coded.codes for coded in train), names, tree)):
         raise ShallowcodeError("the notes that are left for training have no codes")
-    if hierarchy and not any(own.ancestors for own in targets):
+    if hierarchy and not any(target.ancestors for target in targets):
         raise ShallowcodeError(f"{hierarchy}: gives none of the codes an ancestor")
-    tangents = None if vectors is None else tangents_for([own[:2] for own in targets], vectors, str(embedding))
+    tangents = None if vectors is None else tangents_for([target[:2] for target in targets], vectors, str(embedding))
     trained_on = tuple(Path(path).resolve().name for path in paths)
     manifest = DeepManifest(
         card=Card(name=folder.resolve().name, trained_on=trained_on, notes=len(train), notice=NOTICE),
-        terminologies={own.system: names.releases.get(own.system, "unknown") for own in targets},
+        terminologies={target.system: names.releases.get(target.system, "unknown") for target in targets},
         segment=segment,
         max_tokens=max_tokens,
         threshold=0.5,
@@ -144,5 +144,7 @@ def _parted(notes: Sequence[Note]) -> tuple[list[Note], list[Note]]:
         raise ShallowcodeError("one note is too few to train on and to tune on")
     held = set(distinct[::_HOLD_OUT_EVERY])
     log.info("Holding out %d notes for early stopping and the threshold, since there is no --dev", len(held))
-    train, dev = ([n for n, own in zip(notes, digests, strict=True) if (own in held) == side] for side in (False, True))
+    train, dev = (
+        [n for n, digest in zip(notes, digests, strict=True) if (digest in held) == side] for side in (False, True)
+    )
     return train, dev

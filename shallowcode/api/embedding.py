@@ -54,7 +54,9 @@ def embed(
         seed=seed,
     )
     sources = recipe_for([kb] if isinstance(kb, str | Path) else kb).sources
-    check_out(folder := Path(out), [path for own in sources if (path := parted(own)[0]).is_absolute()], folder=True)
+    check_out(
+        folder := Path(out), [path for source in sources if (path := parted(source)[0]).is_absolute()], folder=True
+    )
     terminology = read_sources(sources)
     concepts, closure = terminology.concepts, closure_of(terminology.parents)
     if not len(closure.ancestors):
@@ -64,10 +66,10 @@ def embed(
     metrics = measure(points, closure, recipe.radius, sample)._asdict()
     metrics |= {"codes": len(concepts), "epoch": epoch, "terminologies": terminology.releases, "recipe": asdict(recipe)}
     with new_folder(folder) as draft:
-        write_vectors(draft, row_names((own.system, own.code) for own in concepts), points)
+        write_vectors(draft, row_names((concept.system, concept.code) for concept in concepts), points)
         (draft / "metrics.json").write_text(json.dumps(metrics, indent=2) + "\n", encoding="utf-8")
         if dim == 2:
             from shallowcode.hyperbolic.picture import draw
 
-            draw(points, closure, [own.name for own in concepts], draft / "disc.png")
+            draw(points, closure, [concept.name for concept in concepts], draft / "disc.png")
     return metrics

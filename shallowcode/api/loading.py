@@ -63,7 +63,7 @@ def _shallow(folder: Path, lexicon: Path | None) -> Opened:
     second = load_second_scorer(folder, model) if FUSION in manifest.files else None
     terminology, engine = model.index.terminology, partial(ShallowEngine, model, second=second)
     seen = dict.fromkeys(
-        Label(code=own.code, system=own.system) for own in map(terminology.concepts.__getitem__, model.seen)
+        Label(code=concept.code, system=concept.system) for concept in map(terminology.concepts.__getitem__, model.seen)
     )
     return Opened("fused" if second else SHALLOW, info_of(manifest), terminology, seen, engine, model)
 
@@ -74,10 +74,10 @@ def _deep(folder: Path) -> Opened:
 
     model = load_deep(folder)
     concepts = (  # An ICD-9 code is found without its dot only if it is billable.
-        Concept(code=own.code, system=own.system, name=own.name, billable=own.system != PCS or None)
-        for own in model.targets
+        Concept(code=target.code, system=target.system, name=target.name, billable=target.system != PCS or None)
+        for target in model.targets
     )
-    seen = {Label(code=own.code, system=own.system): own.uses or None for own in model.targets}
+    seen = {Label(code=target.code, system=target.system): target.uses or None for target in model.targets}
     terminology = Terminology(concepts, model.manifest.terminologies)
     return Opened("deep", info_of(model.manifest), terminology, seen, partial(DeepEngine, model))
 
@@ -87,7 +87,7 @@ def _layered(folder: Path) -> Opened:
 
     model, manifest = load_layered(folder)
     concepts = (model.terminology.concepts[at] for at, _ in model.mentions)
-    seen = dict.fromkeys(Label(code=own.code, system=own.system) for own in concepts)
+    seen = dict.fromkeys(Label(code=concept.code, system=concept.system) for concept in concepts)
     return Opened("layered", info_of(manifest), model.terminology, seen, partial(LayeredEngine, model))
 
 

@@ -19,7 +19,9 @@ def prepare_mimic(
     seed: int = 0,
 ) -> dict[str, int]:
     """Write train.jsonl, dev.jsonl and test.jsonl into `out`. Return the notes of each, and the number of codes."""
-    sources, files = ([Path(own)] if isinstance(own, str | Path) else list(map(Path, own)) for own in (folders, splits))
+    sources, files = (
+        [Path(given)] if isinstance(given, str | Path) else list(map(Path, given)) for given in (folders, splits)
+    )
     if codes not in MIMIC_CODES:
         raise ShallowcodeError(f"the codes are one of {', '.join(MIMIC_CODES)}, not {codes}")
     if missing := next((path for path in sources if not path.is_dir()), None):

@@ -46,8 +46,8 @@ class NoteStream(Iterator[Note]):
     """
 
     def __init__(self, inputs: Sequence[Any], reading: Reading) -> None:
-        self.inputs: list[str | Path] = [fspath(own) for own in inputs if isinstance(own, str | PathLike)]
-        parts = [part for own in inputs for part in (files_of(own) if _is_path(own) else [own])]
+        self.inputs: list[str | Path] = [fspath(given) for given in inputs if isinstance(given, str | PathLike)]
+        parts = [part for given in inputs for part in (files_of(given) if _is_path(given) else [given])]
         self.files = [part.path for part in parts if isinstance(part, File)]
         self._parts, self._reading = parts, reading
         self._uses = Counter(name for name, _ in {part[:2] for part in parts if isinstance(part, File)})
@@ -61,7 +61,7 @@ class NoteStream(Iterator[Note]):
     @property
     def is_piped(self) -> bool:
         """Whether some of the notes can be read only once, and may be slow to come."""
-        return "-" in self.inputs or not all(Path(own).is_file() or Path(own).is_dir() for own in self.inputs)
+        return "-" in self.inputs or not all(Path(path).is_file() or Path(path).is_dir() for path in self.inputs)
 
     def tally(self) -> Iterator[object]:
         """An item for each note, from the first again. Word and PDF files, which are slow to read, stay closed."""
@@ -75,7 +75,9 @@ class NoteStream(Iterator[Note]):
             is_alone = self._uses[part.name] == 1
             notes = read_file(part if is_alone else part._replace(name=part.path.as_posix()), self._reading)
         elif is_pandas(part):
-            notes = (own for note in pandas_notes(part, self._reading) for own in unwrapped(note, FRAME, self._reading))
+            notes = (
+                plain for note in pandas_notes(part, self._reading) for plain in unwrapped(note, FRAME, self._reading)
+            )
         elif part == "-":
             notes = read_standard_input(self._reading)
         else:

@@ -111,7 +111,7 @@ def notes_at_level(
     for reason in filter(None, map(refusal, notes)):
         log.warning("Left out: %s", reason)
     notes = [part for note in notes for part in (_with_its_codes(note) if refusal(note) is None else [note])]
-    usable = [own for note in notes if refusal(note) is None and (own := at_level(note, level))]
+    usable = [reduced for note in notes if refusal(note) is None and (reduced := at_level(note, level))]
     if not any(note.facts or note.codes for note in usable):
         raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: holds no {level or 'usable'} labels")
     if len(usable) < len(notes):
@@ -131,6 +131,6 @@ def _with_its_codes(note: Note) -> list[Note]:
 def known_labels(notes: Sequence[Note], terminology: Terminology, paths: Sequence[str]) -> list[Labels]:
     report_unknown(notes, terminology, "are left out")
     found = labels_of(notes, terminology)
-    if not any(own.concepts for own in found):
+    if not any(labels.concepts for labels in found):
         raise ShallowcodeError(f"{', '.join(paths) or 'the corpus'}: no label has a code of the knowledge base")
     return found
