@@ -80,11 +80,14 @@ def _tables(scores: dict[str, Any]) -> Iterator[RenderableType]:
         yield table
     for kind, mistakes in scores.get("errors", {}).items():
         table = table_of("Code", f"Most often {kind}", "Notes", "Example")
-        for own in mistakes:
-            example = own["examples"][0]
+        for mistake in mistakes:
+            example = mistake["examples"][0]
             quote = plain(": ".join(filter(None, (example["note"], example["sentence"]))))
             table.add_row(
-                plain(own["code"]), plain(own["name"] or "not in the knowledge base"), str(own["count"]), quote
+                plain(mistake["code"]),
+                plain(mistake["name"] or "not in the knowledge base"),
+                str(mistake["count"]),
+                quote,
             )
         if mistakes:
             yield table
