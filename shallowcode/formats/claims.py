@@ -76,8 +76,10 @@ def _layout(table: Table, rows: Sequence[Row], reading: Reading) -> tuple[str | 
     if any(named.values()):
         return name, columns
     # `diagnosis` may hold codes, or their names.
-    columns = [own for own in columns if _NAMED_AS_CODES.search(folded(own)) or not mostly(_WORD, own)] or columns
-    if unread := [own for own in table.names if own not in (name, *columns) and mostly(_ICD10, own)]:
+    columns = [
+        column for column in columns if _NAMED_AS_CODES.search(folded(column)) or not mostly(_WORD, column)
+    ] or columns
+    if unread := [column for column in table.names if column not in (name, *columns) and mostly(_ICD10, column)]:
         log.warning("%s: not reading %s; name all columns of codes with --codes-column", table.source, unread[0])
     return name, columns
 
@@ -97,13 +99,13 @@ def _labels(table: Table, row: Row, column: str, parts: dict[str, str]) -> list[
         kinds = re.search(f"({_DIAGNOSIS})|{_PROCEDURE}", f"{column} {table.stem}".lower())
         system = None if not kinds else ICD9 if kinds[1] else ICD9_PROCEDURES
     codes = codes_listed(filled(cell_text(row.cells.get(column))), f"{row.where}, column {column}")
-    codes = [own for own in codes if not _PLACEHOLDER.fullmatch(own)]
+    codes = [code for code in codes if not _PLACEHOLDER.fullmatch(code)]
     if re.search("cpt|hcpcs", folded(column)):  # Spreadsheets drop the zeros of 00100.
-        codes = [own.zfill(5) if own.isdecimal() else own for own in codes]
+        codes = [code.zfill(5) if code.isdecimal() else code for code in codes]
     billed = _BILLED if not system and re.search(_PROCEDURE, folded(column)) else {}
     return [
-        label_for(own, next((name for name, shape in billed.items() if shape.fullmatch(own.upper())), system))
-        for own in codes
+        label_for(code, next((name for name, shape in billed.items() if shape.fullmatch(code.upper())), system))
+        for code in codes
     ]
 
 
@@ -130,9 +132,9 @@ def _id(names: Sequence[str], reading: Reading) -> str | None:
 def _named(names: Sequence[str], reading: Reading) -> dict[str, list[str]]:
     """The columns that each name of `--codes-column` may mean."""
     wanted = filter(None, map(str.strip, (reading.codes_column or "").split(",")))
-    return {own: called(names, own) for own in wanted}
+    return {name: called(names, name) for name in wanted}
 
 
 def _columns(names: Sequence[str], reading: Reading) -> list[str]:
-    usual = (own for own in names if (match := _CODES.fullmatch(folded(own))) and any(match.group(2, 5, 8)))
+    usual = (name for name in names if (match := _CODES.fullmatch(folded(name))) and any(match.group(2, 5, 8)))
     return list(chain.from_iterable(_named(names, reading).values())) or list(usual)

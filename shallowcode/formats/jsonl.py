@@ -124,8 +124,8 @@ def _labels(record: dict[str, Any], where: str) -> dict[str, Any]:
                 f'{where}: facts.{at} has neither "spans" nor "sentence"; labels of a whole note go under "codes"'
             )
     facts, codes = (
-        None if own is None else tuple(Label(**label.model_dump(exclude_none=True)) for label in own)
-        for own in (given.facts, given.codes)
+        None if labels is None else tuple(Label(**label.model_dump(exclude_none=True)) for label in labels)
+        for labels in (given.facts, given.codes)
     )
     return {"facts": facts, "codes": codes, "labelled": given.labelled, "title_end": given.title_end}
 
@@ -135,9 +135,9 @@ def record_of(note: Note) -> dict[str, Any]:
     usual = asdict(Label(code=""))
     record = {"id": note.id, "text": note.text, "meta": dict(note.meta) or None, "title_end": note.title_end}
     labels = {
-        name: [{key: value for key, value in vars(label).items() if value != usual[key]} for label in own]
-        for name, own in (("facts", note.facts), ("codes", note.codes))
-        if own is not None
+        name: [{key: value for key, value in vars(label).items() if value != usual[key]} for label in given]
+        for name, given in (("facts", note.facts), ("codes", note.codes))
+        if given is not None
     }
     return {key: value for key, value in (record | labels | {"labelled": note.labelled}).items() if value is not None}
 

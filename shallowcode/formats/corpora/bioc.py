@@ -64,7 +64,7 @@ def is_bioc_json(value: dict[str, Any]) -> bool:
 def documents_in_json(values: Iterable[Any], source: Path) -> list[Any]:
     """Each value is a collection, an answer of PubTator 3, or one document."""
     with parsing(source, "BioC JSON"):
-        lists = ([own] if "passages" in own else own.get("PubTator3") or own["documents"] for own in values)
+        lists = ([value] if "passages" in value else value.get("PubTator3") or value["documents"] for value in values)
         return [parse_doc(_completed(document)) for documents in lists for document in documents]
 
 
@@ -125,11 +125,13 @@ def _note(document: Any, source: Path, left_out: Counter[str]) -> Note:
     mentions, facts, codes = [], [], []
     for part, shift in parts:
         left_out[RELATIONS] += len(part.relations)
-        for own in part.annotations:
-            spans = tuple((at.offset + shift, at.offset + at.length + shift) for at in own.locations)
-            labels = _labels({folded(key): str(value or "") for key, value in own.infons.items()}, left_out)
+        for annotation in part.annotations:
+            spans = tuple((at.offset + shift, at.offset + at.length + shift) for at in annotation.locations)
+            labels = _labels({folded(key): str(value or "") for key, value in annotation.infons.items()}, left_out)
             if spans and labels:
-                mentions.append(Mention(spans, own.text, f"{source}, document {note.id}, annotation {own.id}"))
+                mentions.append(
+                    Mention(spans, annotation.text, f"{source}, document {note.id}, annotation {annotation.id}")
+                )
                 facts += [replace(label, spans=spans) for label in labels]
             else:
                 codes += labels
@@ -151,7 +153,8 @@ def _labels(infons: dict[str, str], left_out: Counter[str]) -> list[Label]:
     labels = (Label(code=code, system=system) if key == "code" else label_for(code, system) for code in codes)
     attributes = [(name, value) for name, value in infons.items() if name not in _KNOWN_KEYS]
     return [
-        with_attributes(replace(own, entity_type=infons.get("type") or None), attributes, left_out) for own in labels
+        with_attributes(replace(label, entity_type=infons.get("type") or None), attributes, left_out)
+        for label in labels
     ]
 
 

@@ -65,8 +65,10 @@ def read_brat(path: Path, encoding: str | None) -> list[Note]:
         if stem in marks:
             note = _with_facts(note, marks[stem], encoding, left_out)
         if name in extras:
-            own = dict(extras[name])
-            note = with_extras(replace(note, id=str(own.pop("id", name))), own, str(stem.parent / _EXTRAS))
+            note_extras = dict(extras[name])
+            note = with_extras(
+                replace(note, id=str(note_extras.pop("id", name))), note_extras, str(stem.parent / _EXTRAS)
+            )
         notes.append(note)
     if unmarked := len(texts.keys() - marks.keys()):
         log.warning("%s: %d texts have no .ann file, and count as not labelled", path, unmarked)

@@ -58,8 +58,8 @@ def rating(names: Sequence[str], reading: Reading) -> int:
     """As a header of labels."""
     if not _code_columns(names, reading):
         return 0
-    own = _for_labels(names, reading)
-    return (id_column(names, own) is not None) + bool(text_columns(names, own))
+    label_reading = _for_labels(names, reading)
+    return (id_column(names, label_reading) is not None) + bool(text_columns(names, label_reading))
 
 
 def label_columns(table: Table, reading: Reading) -> LabelColumns:
@@ -78,7 +78,7 @@ def label_columns(table: Table, reading: Reading) -> LabelColumns:
     if not text_name and not reading.id_column:
         _check_id(id_name, table)
     attributes = [name for name in names if has_spans and folded(name) in ATTRIBUTE_NAMES]
-    of_result = next((own for own in _OF_RESULTS if own <= set(names)), set())
+    of_result = next((columns for columns in _OF_RESULTS if columns <= set(names)), set())
     of_result = of_result and of_result | _ALSO_OF_RESULTS
     used = {id_name, text_name, code_name, *parts.values(), *attributes, *of_result}
     others = [name for name in names if name not in used and not (has_spans and text_columns([name], reading))]

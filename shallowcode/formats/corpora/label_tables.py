@@ -129,14 +129,14 @@ def _add_span(draft: _Draft, row: Row, columns: LabelColumns, left_out: Counter[
         draft.title_end = offset_in(cells["title_end"], row.where)
     if level == "note" and not code:
         return
-    own = draft.lists.setdefault("codes" if level == "note" else level, [])
+    entries = draft.lists.setdefault("codes" if level == "note" else level, [])
     draft.mentions.append(Mention(spans, cells.get("words"), row.where))
     if level == "labelled":
-        own += spans
+        entries += spans
     elif code:
         label = Label(code=code, system=system_named(cells["system"])) if "system" in cells else label_for(code)
         label = replace(label, spans=spans, sentence=sentence, entity_type=cells.get("type") or None)
-        own.append(with_attributes(label, ((name, _cell(row, name)) for name in columns.attributes), left_out))
+        entries.append(with_attributes(label, ((name, _cell(row, name)) for name in columns.attributes), left_out))
     else:
         left_out[UNCODED] += bool(spans)
 
@@ -155,7 +155,7 @@ def _spans(cells: dict[str, str], where: str) -> tuple[Span, ...]:
 def _note(note_id: str, draft: _Draft, known: dict[str, Note], varying: set[str], reading: Reading) -> Note:
     note = note_among(known, note_id, draft.where) if draft.text is None else Note(note_id, draft.text)
     others = {name: "" if v is None else v for name, v in draft.others.items() if name not in varying}
-    lists: dict[str, Any] = {level: tuple(own) for level, own in draft.lists.items()}
+    lists: dict[str, Any] = {level: tuple(labels) for level, labels in draft.lists.items()}
     text = note.text if reading.textless else counted_text(note.text, draft.mentions)
     meta = {**note.meta, **meta_of(others)}
     return Note(note_id, text, meta=meta, title_end=draft.title_end, parts=note.parts, **lists)

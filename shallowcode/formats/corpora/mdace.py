@@ -51,17 +51,19 @@ def is_mdace(value: object) -> bool:
 def read_mdace(admissions: Sequence[tuple[Path, object]], reading: Reading) -> list[Note]:
     """Each admission comes with its file."""
     given = [(path, validated(_Admission, value, f"{path}, as MDACE")) for path, value in admissions]
-    wanted = {str(own.note_id) for _, admission in given for own in admission.notes if own.text is None}
+    wanted = {str(record.note_id) for _, admission in given for record in admission.notes if record.text is None}
     known = texts_for(wanted, reading, str(admissions[0][0]))
     notes = []
     for path, admission in given:
-        for own in admission.notes:
-            where, note_id = f"{path}, note {own.note_id}", str(own.note_id)
-            mentions = [Mention([(mark.begin, mark.end)], mark.covered_text, where) for mark in own.annotations]
-            text = counted_text(note_among(known, note_id, where).text if own.text is None else own.text, mentions)
-            meta = {"hadm_id": admission.hadm_id} | {key: getattr(own, key) for key in _NOTE_KEYS}
+        for mdace_note in admission.notes:
+            where, note_id = f"{path}, note {mdace_note.note_id}", str(mdace_note.note_id)
+            mentions = [Mention([(mark.begin, mark.end)], mark.covered_text, where) for mark in mdace_note.annotations]
+            text = counted_text(
+                note_among(known, note_id, where).text if mdace_note.text is None else mdace_note.text, mentions
+            )
+            meta = {"hadm_id": admission.hadm_id} | {key: getattr(mdace_note, key) for key in _NOTE_KEYS}
             meta = {key: value for key, value in meta.items() if value is not None}
-            notes.append(Note(note_id, text, meta=meta, facts=tuple(map(_label, own.annotations))))
+            notes.append(Note(note_id, text, meta=meta, facts=tuple(map(_label, mdace_note.annotations))))
     return notes
 
 
@@ -77,12 +79,12 @@ def write_mdace(notes: Iterable[Note], folder: Path) -> None:
     for note in notes:
         admissions.setdefault(("hadm_id" in note.meta, str(note.meta.get("hadm_id", note.id))), []).append(note)
     name_for = FileNames()
-    for (_, name), own in admissions.items():
-        hadm_id = own[0].meta.get("hadm_id")
+    for (_, name), admission_notes in admissions.items():
+        hadm_id = admission_notes[0].meta.get("hadm_id")
         admission = {
             "hadm_id": hadm_id if isinstance(hadm_id, int | str) else None,
             "comment": "",
-            "notes": list(map(_record, own)),
+            "notes": list(map(_record, admission_notes)),
         }
         (folder / f"{name_for(name)}.json").write_text(json.dumps(admission, indent=1, default=str), encoding="utf-8")
 

@@ -80,30 +80,45 @@ def read_medcat(value: object, source: Path, reading: Reading) -> list[Note]:
     if any(project.cuis for project in projects):
         log.warning("%s: a project is limited to some concepts, and mentions of others count as no facts", source)
     documents = [document for project in projects for document in project.documents]
-    named = [(own.name or own.id or f"{source.stem}:{at}", own) for at, own in enumerate(documents, 1)]
-    known = texts_for({note_id for note_id, own in named if own.text is None}, reading, str(source))
+    named = [
+        (document.name or document.id or f"{source.stem}:{at}", document) for at, document in enumerate(documents, 1)
+    ]
+    known = texts_for({note_id for note_id, document in named if document.text is None}, reading, str(source))
     notes = []
-    for note_id, own in named:
+    for note_id, entry in named:
         where = f"{source}, document {note_id}"
-        plain = note_among(known, note_id, where) if own.text is None else Note(note_id, own.text)
-        notes.append(_note(own, plain, where, left_out))
+        plain = note_among(known, note_id, where) if entry.text is None else Note(note_id, entry.text)
+        notes.append(_note(entry, plain, where, left_out))
     report_left_out(source, left_out)
     return notes
 
 
 def _note(document: _Document, plain: Note, where: str, left_out: Counter[str]) -> Note:
     left_out[RELATIONS] += len(document.relations or ())
-    kept = [own for own in document.annotations if not (own.deleted or own.killed or own.irrelevant)]
+    kept = [
+        annotation
+        for annotation in document.annotations
+        if not (annotation.deleted or annotation.killed or annotation.irrelevant)
+    ]
     left_out["rejected annotations"] += len(document.annotations) - len(kept)
-    text = counted_text(plain.text, [Mention([(own.start, own.end)], own.value, where) for own in kept])
-    note = replace(plain, text=text, facts=tuple(_label(own, left_out) for own in kept))
+    text = counted_text(
+        plain.text, [Mention([(annotation.start, annotation.end)], annotation.value, where) for annotation in kept]
+    )
+    note = replace(plain, text=text, facts=tuple(_label(annotation, left_out) for annotation in kept))
     return note if document.shallowcode is None else with_extras(note, document.shallowcode, where)
 
 
-def _label(own: _Annotation, left_out: Counter[str]) -> Label:
-    tasks = own.meta_anns if isinstance(own.meta_anns, dict) else {task.name: task for task in own.meta_anns or ()}
+def _label(annotation: _Annotation, left_out: Counter[str]) -> Label:
+    tasks = (
+        annotation.meta_anns
+        if isinstance(annotation.meta_anns, dict)
+        else {task.name: task for task in annotation.meta_anns or ()}
+    )
     label = Label(
-        code=own.cui, system=system_named(own.system), spans=((own.start, own.end),), entity_type=own.entity_type
+        code=annotation.cui,
+        system=system_named(annotation.system),
+        spans=((annotation.start, annotation.end),),
+        entity_type=annotation.entity_type,
     )
     return with_attributes(label, ((name, task.value) for name, task in tasks.items()), left_out)
 

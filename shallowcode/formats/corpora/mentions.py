@@ -102,7 +102,12 @@ def with_attributes(label: Label, attributes: Iterable[tuple[str, object]], left
     for name, given in attributes:
         value = folded("" if given is None else str(given))
         known = next(
-            ((field, own) for names, field, own in _ATTRIBUTES if folded(name) in names and value in own), None
+            (
+                (field, meanings)
+                for names, field, meanings in _ATTRIBUTES
+                if folded(name) in names and value in meanings
+            ),
+            None,
         )
         if known is None:
             left_out[f"attributes named {name[:40]}"] += bool(value)
@@ -136,12 +141,12 @@ def counted_text(text: str, mentions: Sequence[Mention]) -> str:
     The results of `code` count a note without its markup.
     """
 
-    def misfits(own: str) -> tuple[int, int]:
-        wrong = sum(not _fits(own, mention) for mention in mentions)
-        return wrong, sum(cuts_a_word(own, at) for mention in mentions for span in mention.spans for at in span)
+    def misfits(variant: str) -> tuple[int, int]:
+        wrong = sum(not _fits(variant, mention) for mention in mentions)
+        return wrong, sum(cuts_a_word(variant, at) for mention in mentions for span in mention.spans for at in span)
 
-    has_words = any(own.words for own in mentions)
-    exact = has_words and all(own.words == words_at(text, own.spans) for own in mentions if own.words)
+    has_words = any(given.words for given in mentions)
+    exact = has_words and all(given.words == words_at(text, given.spans) for given in mentions if given.words)
     if (faults := misfits(text)) == (0, 0) or (exact and not faults[0]):
         return text
     unix = text.replace("\r\n", "\n")

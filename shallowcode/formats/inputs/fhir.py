@@ -63,7 +63,7 @@ def _note(resource: Resource, known: Mapping[str, Resource], by_place: str, wher
     note_id = str(resource.get("id") or by_place)
     try:
         with parsing(where, f"a {resource['resourceType']}"):
-            contained = {f"#{own.get('id')}": own for own in resource.get("contained", ())}
+            contained = {f"#{inner.get('id')}": inner for inner in resource.get("contained", ())}
 
             def find(reference: str) -> Resource:
                 return contained.get(reference) or known.get(reference) or known.get(relative(reference), {})
@@ -86,7 +86,7 @@ def _text(resource: Resource, find: Finder, where: str) -> str:
             return f"CONCLUSION:\n{resource['conclusion']}"
         raise ShallowcodeError(f"{where}: holds no data, at most its address; export the documents inline")
     best = min(map(_rank, held))
-    pieces = dict.fromkeys(_attached(own, where) for own in held if _rank(own) == best)
+    pieces = dict.fromkeys(_attached(attachment, where) for attachment in held if _rank(attachment) == best)
     return "\n".join(pieces)
 
 

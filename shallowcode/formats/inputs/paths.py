@@ -155,22 +155,26 @@ def _zip_notes(stream: io.BufferedReader, file: File, reading: Reading) -> Itera
     packed = seekable(stream)
     with parsing(file.path, "a zip file"):
         archive = zipfile.ZipFile(packed)
-    check_expansion(sum(own.file_size for own in archive.infolist()), packed.seek(0, io.SEEK_END), file.path)
+    check_expansion(sum(info.file_size for info in archive.infolist()), packed.seek(0, io.SEEK_END), file.path)
     members = _members(archive)
     wanted = set(_of_kinds([inner for inner, _ in members], _NOTE_FILES, file.path))
     uses = Counter(map(without_suffix, wanted))
-    for inner, member in (own for own in members if own[0] in wanted):
+    for inner, member in (pair for pair in members if pair[0] in wanted):
         name = (inner if uses[without_suffix(inner)] > 1 else without_suffix(inner)).as_posix()
-        own = File(name if file.named else f"{file.name}/{name}", file.path / inner, named=False)
+        member_file = File(name if file.named else f"{file.name}/{name}", file.path / inner, named=False)
         try:
             if inner.suffix.lower() == ".gz":
-                raise ShallowcodeError(f"{own.path}: is compressed twice; unpack the zip file first")
-            with naming(own.path), archive.open(member) as content:
-                yield from _notes(buffered(content.read), own, reading)
+                raise ShallowcodeError(f"{member_file.path}: is compressed twice; unpack the zip file first")
+            with naming(member_file.path), archive.open(member) as content:
+                yield from _notes(buffered(content.read), member_file, reading)
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
-            yield Note(own.name, "", error=f"{own.path}: cannot be unpacked; it is cut short, damaged or locked")
+            yield Note(
+                member_file.name,
+                "",
+                error=f"{member_file.path}: cannot be unpacked; it is cut short, damaged or locked",
+            )
         except ShallowcodeError as error:
-            yield Note(own.name, "", error=str(error))
+            yield Note(member_file.name, "", error=str(error))
 
 
 def _members(archive: zipfile.ZipFile) -> list[tuple[Path, zipfile.ZipInfo]]:

@@ -31,7 +31,9 @@ def word_text(file: IO[bytes], source: str) -> str:
             return [parse_xml(part.blob) for part in parts if part.content_type.endswith(ending)]
 
         (document,) = roots(".main+xml")
-        styles = {_value(own, "styleId"): own for root in roots(".styles+xml") for own in root.iterfind("{*}style")}
+        styles = {
+            _value(style, "styleId"): style for root in roots(".styles+xml") for style in root.iterfind("{*}style")
+        }
         *headers, body = (_Reader(source, styles).text_of(root) for root in (*roots(".header+xml"), document))
     if document.find(".//{*}altChunk") is not None:
         raise ShallowcodeError(f"{source}: holds embedded HTML or RTF; open it in Word and save it again")
@@ -111,7 +113,7 @@ class _Reader:
         holders = [element, *(style for name in names for style in self._lineage(name))]
         for effect in _HIDING:
             settings = (holder.find(f"{{*}}rPr/{{*}}{effect}") for holder in holders)
-            if _is_on(next((own for own in settings if own is not None), None)):
+            if _is_on(next((setting for setting in settings if setting is not None), None)):
                 return True
         return False
 

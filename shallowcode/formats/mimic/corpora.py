@@ -27,9 +27,9 @@ def write_corpora(
     log.info("Reading %s", table.name)
     parts: Counter[str] = Counter()
     patients = {}
-    for own in summaries(table):
-        parts[own.admission] += 1
-        patients[own.admission] = own.patient
+    for summary in summaries(table):
+        parts[summary.admission] += 1
+        patients[summary.admission] = summary.patient
     if not parts:
         raise ShallowcodeError(f"{table}: holds no discharge summary; MIMIC's open demo comes without notes")
     uses = Counter(label for admission in parts for label in codes.get(admission, ()))
@@ -37,7 +37,9 @@ def write_corpora(
         raise ShallowcodeError(
             f"none of the {len(parts)} admissions with a discharge summary in {table} has {kind} codes"
         )
-    codes = {key: kept for key in parts if (kept := [own for own in codes.get(key, ()) if uses[own] >= least_uses])}
+    codes = {
+        key: kept for key in parts if (kept := [label for label in codes.get(key, ()) if uses[label] >= least_uses])
+    }
     if not codes:
         raise ShallowcodeError(
             f"no code has {least_uses} uses; the commonest has {max(uses.values())}. See --least-uses"
@@ -52,13 +54,13 @@ def write_corpora(
             meta = {"subject_id": patients[admission], "setting": "inpatient"}
             write_jsonl([Note(admission, text, meta=meta, codes=tuple(codes[admission]))], files[splits[admission]])
     sizes = Counter(splits.values())
-    return {name: sizes[name] for name in SHARES} | {"codes": len({own for key in splits for own in codes[key]})}
+    return {name: sizes[name] for name in SHARES} | {"codes": len({label for key in splits for label in codes[key]})}
 
 
 def _by_patient(codes: Mapping[str, list[Label]], patients: Mapping[str, str], seed: int) -> dict[str, str]:
     groups: defaultdict[str, Counter[Hashable]] = defaultdict(Counter)
     for admission, labels in codes.items():
-        groups[patients[admission]].update((own.system, own.code) for own in labels)
+        groups[patients[admission]].update((label.system, label.code) for label in labels)
     placed = stratified(groups, seed)
     return {admission: placed[patients[admission]] for admission in codes}
 
@@ -84,8 +86,8 @@ def _as_published(
 def _merged(table: Path, parts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     """Each admission's summary with its addenda, in the table's order."""
     waiting: defaultdict[str, list[str]] = defaultdict(list)
-    for own in summaries(table):
-        if own.admission in parts:
-            waiting[own.admission].append(own.text)
-            if len(waiting[own.admission]) == parts[own.admission]:
-                yield own.admission, "\n\n".join(waiting.pop(own.admission))
+    for summary in summaries(table):
+        if summary.admission in parts:
+            waiting[summary.admission].append(summary.text)
+            if len(waiting[summary.admission]) == parts[summary.admission]:
+                yield summary.admission, "\n\n".join(waiting.pop(summary.admission))

@@ -35,8 +35,8 @@ def stratified(groups: Mapping[str, Counter[Hashable]], seed: int) -> dict[str, 
     placed: dict[str, str] = {}
     while left := +left:
         rarest = min(left, key=left.__getitem__)
-        for patient in (own for own in holders[rarest] if own not in placed):
-            split = placed[patient] = max(SHARES, key=lambda own: (lacking[own][rarest], room[own], chance.random()))
+        for patient in (holder for holder in holders[rarest] if holder not in placed):
+            split = placed[patient] = max(SHARES, key=lambda name: (lacking[name][rarest], room[name], chance.random()))
             room[split] -= groups[patient].total()
             left.subtract(groups[patient])
             for code, uses in groups[patient].items():

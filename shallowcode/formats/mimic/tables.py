@@ -88,10 +88,10 @@ def codes_by_admission(folders: Sequence[Path], kind: str) -> dict[str, list[Lab
             if (system, code) not in labels:
                 labels[system, code] = Label(code=_printed(code, system), system=system)
             found[_number(row["admission"])][labels[system, code]] = None
-        codes = [code for own, code in labels if own == system]
+        codes = [code for code_system, code in labels if code_system == system]
         if kind == "icd9" and len(codes) >= _MANY_CODES and not any(code.startswith("0") for code in codes):
             log.warning("%s: no code begins with 0; if a spreadsheet dropped those zeros, use the original", path)
-    return {admission: list(own) for admission, own in found.items()}
+    return {admission: list(admission_codes) for admission, admission_codes in found.items()}
 
 
 def _printed(code: str, system: str) -> str:

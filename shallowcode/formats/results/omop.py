@@ -59,8 +59,8 @@ def read_vocabulary(folder: Path) -> Concepts:
             if relationship == "Maps to" and not invalid and first in found and first not in mapped:
                 mapped[first] = second
     return {
-        key: ConceptIds(int(own), int(mapped.get(own, own if standard else 0)))
-        for own, (key, standard) in found.items()
+        key: ConceptIds(int(concept_id), int(mapped.get(concept_id, concept_id if standard else 0)))
+        for concept_id, (key, standard) in found.items()
     }
 
 

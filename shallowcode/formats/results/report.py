@@ -110,7 +110,7 @@ def _quote(words: Fact | Evidence, text: str) -> Text:
 
 
 def _evidence(code: Code, text: str) -> Text:
-    quotes = list({(quote := _quote(own, text)).plain.lower(): quote for own in code.evidence}.values())
+    quotes = list({(quote := _quote(evidence, text)).plain.lower(): quote for evidence in code.evidence}.values())
     more = [Text(f"and {len(quotes) - _MOST_QUOTES} more", style="dim")] if len(quotes) > _MOST_QUOTES else []
     return Text("; ").join([*quotes[:_MOST_QUOTES], *more])
 

@@ -45,8 +45,8 @@ def write_rows(notes: Iterable[NoteRows], file: TextIO, kind: str, level: str) -
     notes = iter(notes)
     first = list(islice(notes, _NOTES_FOR_COLUMNS))
     has_encounters = any(_NOTE_COLUMN[level] in rows[0] for _, rows in first)
-    own = _COLUMNS[level] | ({_NOTE_COLUMN[level]: str} if has_encounters else {}) | _OF_NOTE
-    taken = {*map(folded, own), "meta"}
+    fixed = _COLUMNS[level] | ({_NOTE_COLUMN[level]: str} if has_encounters else {}) | _OF_NOTE
+    taken = {*map(folded, fixed), "meta"}
     carried: dict[str, str] = {}
     for key in dict.fromkeys(key for meta, _ in first for key in json.loads(meta)):
         carried[key] = key
@@ -58,7 +58,7 @@ def write_rows(notes: Iterable[NoteRows], file: TextIO, kind: str, level: str) -
         rest = {key: value for key, value in meta.items() if key not in carried}
         return {carried[key]: _text(meta[key]) for key in meta if key in carried} | {"meta": _text(rest or None)}
 
-    columns = own | dict.fromkeys([*carried.values(), "meta"], str)
+    columns = fixed | dict.fromkeys([*carried.values(), "meta"], str)
     parts = ((shared(json.loads(meta)), rows) for meta, rows in chain(first, notes))
     write_table(file, kind, columns, (cells | row for cells, rows in parts for row in rows))
 
@@ -70,9 +70,9 @@ def _text(value: object) -> str | None:
 def _codes(note: CodedNote) -> Iterator[dict[str, Any]]:
     for code in note.codes:
         yield vars(code) | {
-            "evidence": " | ".join(own.text for own in code.evidence),
-            "evidence_spans": " | ".join(place_cells(own.spans).get("spans", "") for own in code.evidence),
-            "evidence_notes": " | ".join(own.note or "" for own in code.evidence),
+            "evidence": " | ".join(evidence.text for evidence in code.evidence),
+            "evidence_spans": " | ".join(place_cells(evidence.spans).get("spans", "") for evidence in code.evidence),
+            "evidence_notes": " | ".join(evidence.note or "" for evidence in code.evidence),
             "flags": " | ".join(f"{flag.kind}: {flag.message}" for flag in code.flags),
         }
 

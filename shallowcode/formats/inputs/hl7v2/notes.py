@@ -23,10 +23,10 @@ def hl7_notes(lines: Iterable[str], name: str, source: str) -> Iterator[Note]:
             continue
         patients: list[list[Any]] = [[header]]
         for segment in rest:
-            if name_of(segment) == "PID" and any(name_of(own) == "PID" for own in patients[-1]):
+            if name_of(segment) == "PID" and any(name_of(earlier) == "PID" for earlier in patients[-1]):
                 patients.append([header])
             patients[-1].append(segment)
-        yield from (_note(own, f"{name}:{number}", where) for own in patients)
+        yield from (_note(patient_segments, f"{name}:{number}", where) for patient_segments in patients)
 
 
 def _note(segments: Sequence[Any], by_place: str, where: str) -> Note:
@@ -36,11 +36,15 @@ def _note(segments: Sequence[Any], by_place: str, where: str) -> Note:
         return components(first[name], number)[0][component].strip() if name in first else ""
 
     note_id = value("TXA", 12) or value("TXA", 12, 2) or value("OBR", 3) or value("MSH", 10) or by_place
-    identifiers = [own for field in (3, 2) if "PID" in first for own in components(first["PID"], field)]
-    identifiers = [own for own in identifiers if own[0] and own[4] not in ("SS", "SSN") and "SSA" not in own[3]]
+    identifiers = [identifier for field in (3, 2) if "PID" in first for identifier in components(first["PID"], field)]
+    identifiers = [
+        identifier
+        for identifier in identifiers
+        if identifier[0] and identifier[4] not in ("SS", "SSN") and "SSA" not in identifier[3]
+    ]
     times = [("TXA", 4), ("OBR", 7), ("TXA", 6), ("PV1", 45), ("PV1", 44), ("MSH", 7)]
     columns = columns_of(
-        patient=min(identifiers, key=lambda own: not own[4].startswith("MR"), default=[""])[0],
+        patient=min(identifiers, key=lambda identifier: not identifier[4].startswith("MR"), default=[""])[0],
         encounter=value("PV1", 19) or value("PID", 18),
         date=next(filter(None, (iso_date(value(*place)) for place in times)), ""),
         sex=value("PID", 8),

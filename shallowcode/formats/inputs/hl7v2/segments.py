@@ -62,4 +62,4 @@ def field(segment: Any, number: int) -> str:
 def components(segment: Any, number: int) -> list[list[str]]:
     """Of each repetition, padded so that any of the usual components can be asked for."""
     repetition, component = segment.separators[2:4]
-    return [own.split(component) + [""] * 8 for own in field(segment, number).split(repetition)]
+    return [value.split(component) + [""] * 8 for value in field(segment, number).split(repetition)]
