@@ -36,7 +36,10 @@ def header_in(lines: Sequence[str], rate: Rating) -> tuple[int, str, list[str]] 
 
 def _parted(line: str, rate: Rating) -> tuple[str, list[str]]:
     """By the separator that makes the best header of it, or else the most cells."""
-    ways = ((own, next(csv.reader([line], delimiter=own, skipinitialspace=True), [])) for own in SEPARATORS)
+    ways = (
+        (separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+        for separator in SEPARATORS
+    )
     return max(ways, key=lambda way: (rate(way[1]), width_of(way[1]), len(way[1])))
 
 
@@ -79,7 +82,7 @@ def _records(lines: Iterator[str], separator: str, *, spaced: bool) -> Iterator[
         while (cells := parsed(line, lines)) is None and len(taken) > 1:
             broken, *swallowed, line = taken
             yield [broken], None
-            yield from (([own], parsed(own, iter(()))) for own in swallowed)
+            yield from (([swallowed_line], parsed(swallowed_line, iter(()))) for swallowed_line in swallowed)
         yield list(taken), cells
 
 
@@ -122,4 +125,4 @@ def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
     if len(lines) < 2 or width < 2 or any(line.count(separator) != width - 1 for line in lines):
         return False
     ids = [line.partition(separator)[0].strip('"') for line in lines]
-    return all(map(is_numbered, ids)) and len({own.isdecimal() for own in ids}) == 1
+    return all(map(is_numbered, ids)) and len({row_id.isdecimal() for row_id in ids}) == 1

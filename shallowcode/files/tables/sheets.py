@@ -89,7 +89,7 @@ def _grids(file: IO[bytes], source: Path) -> dict[str, _Grid]:
         values = rows(name, computed=True)  # This second pass runs only as far as there are formulas.
         for number, row in rows(name, computed=False):
             if any(cell.data_type == "f" for cell in row):
-                row = map(_computed, row, next(own for at, own in values if at == number))
+                row = map(_computed, row, next(cells for at, cells in values if at == number))
             yield [_shown(cell.value, cell.number_format or "") for cell in row]
 
     return {sheet.title: grid(sheet.title) for sheet in book(computed=False).worksheets}
