@@ -83,7 +83,7 @@ def pandas_notes(frame: Any, reading: Reading) -> Iterator[Note]:
         raise ShallowcodeError(f"{FRAME}: has no usual text column; name it with read_notes(frame, text_column=...)")
     by_label = not reading.id_column and id_column(names, reading) is None
     cells = (dict(zip(["id", *names] if by_label else names, row, strict=True)) for row in _tuples(frame, by_label))
-    rows = (Row(f"{FRAME}, row {number}", number, own) for number, own in enumerate(cells, 1))
+    rows = (Row(f"{FRAME}, row {number}", number, values) for number, values in enumerate(cells, 1))
     return notes_in(Table(FRAME, "row", ["id", *names] if by_label else names, rows), reading)
 
 

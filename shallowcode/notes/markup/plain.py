@@ -88,5 +88,7 @@ def _without_backslashes(text: str) -> str:
     others = _BACKSLASH.sub("", text).count("\\")
     if breaks <= max(others, text.strip().count("\n")):
         return text
-    plain = _BACKSLASH.sub(lambda own: chr(int(own[2], 16)) if own[2] else _CONTROLS.get(own[1], own[1]), text)
+    plain = _BACKSLASH.sub(
+        lambda escape: chr(int(escape[2], 16)) if escape[2] else _CONTROLS.get(escape[1], escape[1]), text
+    )
     return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
