@@ -81,7 +81,9 @@ class Job:
             from shallowcode.jobs.pool import Pool
 
             return coder.info, stack.enter_context(closing(Pool(self.workers, self.load, coder.info, self.layout))).code
-        return coder.info, lambda given: ((own, code_batch(coder, own, self.layout)) for own in given if own.notes)
+        return coder.info, lambda given: (
+            (batch, code_batch(coder, batch, self.layout)) for batch in given if batch.notes
+        )
 
     def _batches(self, notes: Iterator[Note], start: int, stack: ExitStack) -> Iterator[Batch]:
         """Only a pipe is read by another thread, which a caller's database cursor might refuse."""

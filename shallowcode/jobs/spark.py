@@ -91,12 +91,14 @@ def note_rows(frame: DataFrame, reading: Reading) -> DataFrame:
     columns = {name: plain[at] for at, name in enumerate(names)}
     line = line_column(names, reading)
     others = {
-        name: own
-        for name, own in columns.items()
+        name: column
+        for name, column in columns.items()
         if name not in (id_name, text_name)
         and (is_kept(name, reading.keep) or steers(name) or name in (line, by) or role_of(name) == "patient")
     }
-    meta = functions.create_map(*(part for name, own in others.items() for part in (functions.lit(name), _text(own))))
+    meta = functions.create_map(
+        *(part for name, column in others.items() for part in (functions.lit(name), _text(column)))
+    )
     note_id, text = _text(columns[id_name]).alias("id"), columns[text_name].cast("binary").alias("text")
     piece = functions.struct(note_id, text, meta.cast("map<string, string>").alias("meta"))
     if by:  # A note without an encounter stays alone, and does not join all others like it in one task.
