@@ -51,13 +51,15 @@ def with_axes(report: Report, drafts: Sequence[Draft]) -> list[Draft]:
 def _settled(report: Report, mentions: list[Draft], position: int) -> list[Draft]:
     if not any(str(position) in draft.open for draft in mentions):
         return mentions
-    own = [_stated(report, draft, position) for draft in mentions]
-    sure = [(draft, said) for draft, said in zip(mentions, own, strict=True) if said and draft.fact.score >= SURE]
+    statements = [_stated(report, draft, position) for draft in mentions]
+    sure = [
+        (draft, said) for draft, said in zip(mentions, statements, strict=True) if said and draft.fact.score >= SURE
+    ]
     titled = next((said for draft, said in sure if draft.is_title), None)
     told = _in_note(report, mentions[0], position) if mentions[0].is_done else None
     lent = next((said for _, said in sure), None)
     found = []
-    for draft, stated in zip(mentions, own, strict=True):
+    for draft, stated in zip(mentions, statements, strict=True):
         # An operative report is of one operation, and a passing "open" in its account does not outweigh its trocars.
         in_order = (titled, told, stated, lent) if report.is_operative and not draft.is_title else (stated, titled)
         said = next(filter(None, (*in_order, *((told, lent) if report.is_operative else (lent, told)))), None)
@@ -137,7 +139,7 @@ def questions(codes: UsualProcedures, code: str, free: str) -> tuple[Flag, ...]:
         values = dict.fromkeys(other[position - 1] for other in codes.below(code[:STEM]))
         wanted = [code[: position - 1] + value + code[position:] for value in values if value != code[position - 1]]
         rest = "".join(at for at in free if at > str(position))
-        others = [other for own in wanted if _fits(other := nearest(codes, own, rest), own, rest)]
+        others = [other for character in wanted if _fits(other := nearest(codes, character, rest), character, rest)]
         message = f"Which {_axis(code, position)}? The usual one is assumed"
         found += [Flag(kind="question", message=message, codes=tuple(others[:_MOST_NAMED]))] if others else []
     return tuple(found)

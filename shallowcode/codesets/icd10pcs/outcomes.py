@@ -129,4 +129,4 @@ def _inspection(report: Report, stem: str, approach: str) -> str | None:
     if stem[0] not in "01":
         return None
     stems = (f"{stem[:2]}J{stem[3]}", *(wider for prefixes, wider in _inspections() if prefixes.match(stem)))
-    return next(filter(report.codes.is_valid, (f"{own}{approach}ZZ" for own in stems)), None)
+    return next(filter(report.codes.is_valid, (f"{candidate}{approach}ZZ" for candidate in stems)), None)

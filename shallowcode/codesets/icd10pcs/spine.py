@@ -67,7 +67,7 @@ class Spine:
             levels = self._beside(leading(sure)) or self._beside(sure)
             words = self._regions_beside(sure)
             if mentions[0].is_done:
-                levels = levels or [own for own in self._of_note if not words or _near(own, words[0])]
+                levels = levels or [stretch for stretch in self._of_note if not words or _near(stretch, words[0])]
                 words = words or self._regions_of_note
             for draft in mentions:
                 found += self._placed(draft, levels or words, is_counted=bool(levels))
@@ -80,8 +80,8 @@ class Spine:
             yield draft.unknown(filter(codes.is_valid, stems), "Which level of the spine? The note does not say")
             return
         is_between = " ".join(parts) in (_JOINT, _DISC)
-        spanned = {at for own in levels for at in range(own.top, own.bottom + (not is_between))}
-        counts = Counter(parts[bisect_left(_REGIONS, at)] for at in spanned or {own.top for own in levels})
+        spanned = {at for stretch in levels for at in range(stretch.top, stretch.bottom + (not is_between))}
+        counts = Counter(parts[bisect_left(_REGIONS, at)] for at in spanned or {stretch.top for stretch in levels})
         words = self._report.document.text[slice(*self._report.document.span_of(*levels[0][:2]))]
         for part, count in counts.items():
             counted = next((more for one, least, more in _SEVERAL if one == part and count >= least), part)
@@ -92,7 +92,9 @@ class Spine:
                 yield placed
 
     def _beside(self, mentions: Sequence[Draft]) -> list[_Levels]:
-        return _distinct(own for draft in mentions for own in among(self._levels, self._report.sentence(draft.place)))
+        return _distinct(
+            stretch for draft in mentions for stretch in among(self._levels, self._report.sentence(draft.place))
+        )
 
     def _regions_beside(self, mentions: Sequence[Draft]) -> list[_Levels]:
         for draft in mentions:
@@ -105,7 +107,9 @@ class Spine:
         """Those of the titles, or else of the diagnosis."""
         report = self._report
         titled = [levels for levels in self._levels if report.is_title(levels.first)]
-        by_section = ([own for own in self._levels if report.section(own.first) == kind] for kind in DIAGNOSES)
+        by_section = (
+            [stretch for stretch in self._levels if report.section(stretch.first) == kind] for kind in DIAGNOSES
+        )
         return _distinct(titled or next(filter(None, by_section), []))
 
     @cached_property
@@ -139,7 +143,7 @@ class Spine:
 
 
 def _distinct(levels: Iterable[_Levels]) -> list[_Levels]:
-    return list({own[2:]: own for own in levels}.values())
+    return list({stretch[2:]: stretch for stretch in levels}.values())
 
 
 def _near(one: _Levels, other: _Levels) -> bool:
