@@ -66,7 +66,7 @@ def whole_labels(note: Note) -> tuple[Label, ...] | None:
     """Its codes; or else, if all of it is labelled, its facts that are the patient's and present."""
     if note.codes is not None or note.facts is None or note.labelled is not None:
         return note.codes
-    return tuple(own for own in note.facts if own.status in (None, "present") and own.subject == "patient")
+    return tuple(fact for fact in note.facts if fact.status in (None, "present") and fact.subject == "patient")
 
 
 @dataclass(frozen=True, kw_only=True)
