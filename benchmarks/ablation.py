@@ -8,7 +8,7 @@ from unittest.mock import patch
 import shallowcode
 from benchmarks.data import f1_with_interval, parser_for, print_header, print_row, scratch, split_off
 from scripts.build_default_model import SETTINGS, build
-from scripts.own_notes import own_notes
+from scripts.written_notes import written_notes
 from shallowcode.problems.selector import Selector
 from shallowcode.store.models import load_model, save_model
 from shallowcode.text.assertion import Assertion, Assertions
@@ -29,7 +29,7 @@ def drop_selector(folder: Path) -> None:
 
 if __name__ == "__main__":
     data = parser_for(__doc__).parse_args().data
-    notes, held_out = split_off(own_notes("notes"), 4)
+    notes, held_out = split_off(written_notes("notes"), 4)
     codiesp = shallowcode.read_corpus(data.codiesp_train)
     print_header("Model", "ACI train", "Held-out `kb/notes`")
     with scratch() as folder:

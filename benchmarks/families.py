@@ -5,7 +5,7 @@ from pathlib import Path
 
 import shallowcode
 from benchmarks.data import parser_for, percent, print_header, print_row, scratch
-from scripts.own_notes import own_notes
+from scripts.written_notes import written_notes
 from shallowcode.facts.families import FAMILIES
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.facts.settings import Settings
@@ -40,7 +40,7 @@ if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--spacy", default="en_core_web_sm", help="the pipeline for parts of speech")
     options = parser.parse_args()
-    sentences = [note for note in own_notes("sentences") if not note.meta["procedures"]]
+    sentences = [note for note in written_notes("sentences") if not note.meta["procedures"]]
     columns = {
         "NCBI": measure(shallowcode.read_corpus(options.data.ncbi_train), options.data.medic, options.spacy),
         "BioCreative VIII": measure(shallowcode.read_corpus(options.data.biocreative_train), "hpo", options.spacy),

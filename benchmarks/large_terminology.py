@@ -15,7 +15,7 @@ from pathlib import Path
 import shallowcode
 from benchmarks.data import parser_for, print_header, print_row, scratch
 from benchmarks.scaling import cost
-from scripts.own_notes import own_notes
+from scripts.written_notes import written_notes
 from shallowcode.terminology.sources import read_sources
 
 CONCEPTS, DESCRIPTIONS = 370_000, 1_500_000
@@ -93,7 +93,7 @@ def write_release(folder: Path, concepts: int) -> None:
 
 def words_per_second(model: Path, texts: Sequence[str]) -> float:
     coder = shallowcode.load(model)
-    list(coder.pipe(own_notes("notes")[:_WARMING_NOTES]))
+    list(coder.pipe(written_notes("notes")[:_WARMING_NOTES]))
     start = time.process_time()
     for coded in coder.pipe(texts):
         json.dumps(coded.to_dict())

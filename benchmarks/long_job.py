@@ -15,7 +15,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.data import print_header, print_row, scratch
-from scripts.own_notes import own_notes
+from scripts.written_notes import written_notes
 
 _WORDS = 150
 _SAMPLING_SECONDS = 0.25
@@ -30,7 +30,7 @@ class Run(NamedTuple):
 
 def generated(count: int) -> Iterator[str]:
     """Texts of about 150 words, drawn from the sentences of `kb/`. A smaller count gives the first of them."""
-    sentences, chance = [note.text for note in own_notes("sentences")], random.Random(0)
+    sentences, chance = [note.text for note in written_notes("sentences")], random.Random(0)
     for _ in range(count):
         words: list[str] = []
         while len(words) < _WORDS - 5:

@@ -7,8 +7,8 @@ from typing import Any
 import shallowcode
 from benchmarks.data import Data, parser_for, percent, print_header, print_row, scratch
 from scripts.build_default_model import build
-from scripts.own_notes import own_notes
 from scripts.reports import Row, labelled_rows, rows_of, usage_in
+from scripts.written_notes import written_notes
 from shallowcode.codesets.choice import selection_for
 from shallowcode.problems.mentions import mentions_of
 from shallowcode.problems.selector import chosen
@@ -28,7 +28,7 @@ def folds(data: Data) -> None:
     rows = labelled_rows(data.reports)
     with scratch() as folder:
         codiesp = shallowcode.read_corpus(data.codiesp_train)
-        trained = build(folder / "model", own_notes("notes"), codiesp, rows, usage_in(data.usage))
+        trained = build(folder / "model", written_notes("notes"), codiesp, rows, usage_in(data.usage))
     print_folds(data, trained, rows)
 
 
@@ -73,7 +73,7 @@ def curve(data: Data) -> None:
     print_header("Real reports", "Diagnoses F1", "Strict F1", "First diagnosis")
     for size in _CURVE:
         with scratch() as folder:
-            build(folder / "model", own_notes("notes"), codiesp, real[:size] + written, usage_in(data.usage))
+            build(folder / "model", written_notes("notes"), codiesp, real[:size] + written, usage_in(data.usage))
             scores = data.score_reports(folder / "model")
         print_row(size, *(percent(scores[name]["f1"]) for name in ("diagnoses", "strict")), percent(scores["first"]))
 

@@ -14,7 +14,7 @@ from multiprocessing import get_context
 import shallowcode
 from benchmarks.data import parser_for, print_header, print_row, scratch
 from benchmarks.scaling import cost
-from scripts.own_notes import own_notes
+from scripts.written_notes import written_notes
 
 _RUNS = 5
 _WARMING_NOTES = 50
@@ -23,7 +23,7 @@ _WARMING_NOTES = 50
 def words_per_second(texts: Sequence[str]) -> list[float]:
     """Of a first and a second pass over the texts, JSON included, once other notes have warmed the process."""
     coder, speeds = shallowcode.load(), []
-    list(coder.pipe(own_notes("notes")[:_WARMING_NOTES]))
+    list(coder.pipe(written_notes("notes")[:_WARMING_NOTES]))
     for _ in range(2):
         start = time.process_time()
         for coded in coder.pipe(texts):
@@ -35,7 +35,7 @@ def words_per_second(texts: Sequence[str]) -> list[float]:
 def seconds_for(text: str) -> float:
     """Of one note that is new to a warmed process."""
     coder = shallowcode.load()
-    list(coder.pipe(own_notes("notes")[:_WARMING_NOTES]))
+    list(coder.pipe(written_notes("notes")[:_WARMING_NOTES]))
     start = time.process_time()
     json.dumps(coder.code(text).to_dict())
     return time.process_time() - start

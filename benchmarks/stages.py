@@ -9,7 +9,7 @@ from types import FrameType
 
 import shallowcode
 from benchmarks.data import parser_for, print_header, print_row
-from scripts.own_notes import own_notes
+from scripts.written_notes import written_notes
 
 # A sample belongs to the outermost of these modules on the stack.
 STAGES = {
@@ -56,7 +56,7 @@ def profile(coder: shallowcode.Coder, texts: list[str]) -> dict[str, float]:
 if __name__ == "__main__":
     data = parser_for(__doc__).parse_args().data
     coder = shallowcode.load()
-    list(coder.pipe(own_notes("notes")[:_WARMING_NOTES]))
+    list(coder.pipe(written_notes("notes")[:_WARMING_NOTES]))
     found = profile(coder, [note.text for note in shallowcode.read_notes(data.aci_train, data.aci_valid)])
     print_header("Stage", "Share")
     for stage in (*STAGES, REST):

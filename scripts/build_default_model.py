@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scripts.own_notes import own_notes, training_notes
 from scripts.reports import Row, labelled_rows, reports_of, sources_of, usage_in
+from scripts.written_notes import training_notes, written_notes
 from shallowcode import Note, read_corpus
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.facts.settings import Settings
@@ -101,4 +101,4 @@ if __name__ == "__main__":
     parser.add_argument("--codiesp", type=Path, required=True, help="the folder of CodiEsp's train split")
     options = parser.parse_args()
     rows, counts = labelled_rows(options.mtsamples), usage_in(options.usage)
-    build(options.out, own_notes("notes"), read_corpus(options.codiesp), rows, counts)
+    build(options.out, written_notes("notes"), read_corpus(options.codiesp), rows, counts)

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from scripts.build_default_model import SETTINGS, parser_for, train_built_in
-from scripts.own_notes import diagnoses_only, is_procedure, own_notes, training_notes
 from scripts.reports import Row, labelled_rows, reports_of, sources_of, usage_in
+from scripts.written_notes import diagnoses_only, is_procedure, training_notes, written_notes
 from shallowcode import Label, Note
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.problems.usage import usage_of
@@ -86,7 +86,7 @@ def translated_counts(counts: Mapping[Key, Sequence[int]], equivalents: Equivale
 def build(out: Path, rows: Sequence[Row], counts: Mapping[Key, Sequence[int]]) -> None:
     """`rows` are labelled reports, and `counts` says how often codes are used. Both are in ICD-10-CM."""
     newer = read_sources(recipe_for(["icd10"]).sources, lexicon=True)
-    notes, sources = training_notes(own_notes("notes"), newer)
+    notes, sources = training_notes(written_notes("notes"), newer)
     recipe, equivalents = recipe_for([NAME]), Equivalents(package_data(ICD9))
     terminology = read_sources(recipe.sources, lexicon=True)
     procedures = (concept for concept in terminology.concepts if concept.system == ICD9_PROCEDURES)

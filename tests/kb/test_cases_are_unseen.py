@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.own_notes import own_notes, training_notes
+from scripts.written_notes import training_notes, written_notes
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.resources import DATA
 from shallowcode.store.models import DEFAULT_MODEL
@@ -32,7 +32,7 @@ def is_trained_on(case, trained):
 def trained():
     """The sentences of the written and the generated training texts."""
     terminology = read_sources(recipe_for([DEFAULT_MODEL]).sources, lexicon=True)
-    texts = [note.text for note in training_notes(own_notes("notes"), terminology)[0]]
+    texts = [note.text for note in training_notes(written_notes("notes"), terminology)[0]]
     with (DATA / "kb/reports/written.jsonl").open(encoding="utf-8") as reports:
         texts += [json.loads(line)["text"] for line in reports]
     return {words for text in texts for words in sentences(text)}

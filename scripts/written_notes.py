@@ -20,7 +20,7 @@ def is_procedure(label: Label) -> bool:
     return len(label.code) == 7 and "." not in label.code
 
 
-def own_notes(folder: str) -> list[Note]:
+def written_notes(folder: str) -> list[Note]:
     """`procedures` in a note's `meta` says that its file labels them. Such a file's sentences are an inpatient's."""
     found = []
     for path in sorted((DATA / "kb" / folder).glob("*.txt")):
@@ -39,7 +39,7 @@ def diagnoses_only(note: Note) -> Note:
 def training_notes(notes: Sequence[Note], terminology: Terminology) -> tuple[list[Note], list[str]]:
     """These notes, the sentences, and texts put together from both, all with `codes`; and what a card says of them."""
     sentences, notes = (
-        [_first_encounters(note, terminology) for note in group] for group in (own_notes("sentences"), notes)
+        [_first_encounters(note, terminology) for note in group] for group in (written_notes("sentences"), notes)
     )
     guidelines = IcdGuidelines(terminology)
     drawn = drawn_notes([diagnoses_only(note) for note in (*sentences, *notes)], terminology) + drawn_procedures()
