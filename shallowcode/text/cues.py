@@ -31,9 +31,10 @@ ANYWHERE, AT_START, IN_SERIES, AT_CLOSE, AS_REPLY = 1, 2, 4, 8, 16
 
 _DIRECTIONS = ("forward", "backward", "both", "within", "opening", "closing", "proper", "proper before")
 _PLACES = {"-": ANYWHERE, "start": AT_START, "series": IN_SERIES, "close": AT_CLOSE, "reply": AS_REPLY}
-_CLASSES = ("condition", "phrase", "with", "and", "belief", "verb", "denial")
-_CLASSES += ("definite", "effect", "tested", "predicate")
-_BITS = {name: 1 << at for at, name in enumerate((*MEANINGS, *_CLASSES))}
+_CLASSES = ("condition", "phrase", "predicate", "denial", "with", "and", "definite", "belief")
+# A reach may need one of these, as "I do not think" needs a verb.
+_NEEDED = ("verb", "effect", "tested")
+_BITS = {name: 1 << at for at, name in enumerate((*MEANINGS, *_CLASSES, *_NEEDED))}
 # A `phrase` end gives way within a list that has an "or". An "or" after another denial is of that one's list.
 PHRASE_END, DENIAL = _BITS["phrase"], _BITS["denial"]
 # A `predicate` says something of its own item, so a phrase ends where that starts: "no fever, cough is worse".

@@ -100,7 +100,7 @@ def _reach(scopes: Scopes, rule: int) -> _Reach:
 
 @light_kernel
 def _has_word_in(words: Array, first: int, end: int) -> bool:
-    return np.searchsorted(words, first) < np.searchsorted(words, end)
+    return bool(np.searchsorted(words, first) < np.searchsorted(words, end))
 
 
 @light_kernel
