@@ -68,7 +68,7 @@ def compare(
 
 
 def _names(models: Sequence[str | Path]) -> list[str]:
-    """Their folders' names. Of two alike, what was given; and if that is alike too, with a number."""
+    """A distinct name for each model: its folder's name, or else the path as given, or else that with a number."""
     names = [locate(model).resolve().name for model in models]
     names = [name if names.count(name) == 1 else str(model) for name, model in zip(names, models, strict=True)]
     return [name if names.count(name) == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]

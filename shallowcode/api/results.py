@@ -123,7 +123,7 @@ def _identity(layout: Layout, options: Mapping[str, Any], files: Iterable[Path])
 
 
 def _digest(files: Iterable[Path]) -> str:
-    """Of their contents, which a copy keeps. A pipe or a file that cannot be read counts for nothing."""
+    """A hash of the files' contents. Pipes and files that cannot be read are skipped."""
     whole = hashlib.sha256()
     for path in files:
         if os.access(path, os.R_OK) and path.is_file():

@@ -65,7 +65,7 @@ def _existing(path: Path, model: str | Path | None) -> Project:
 
 
 def _opened(path: Path, model: str | Path | None) -> tuple[Project, Suggester]:
-    """With suggestions from its current model, also after an interrupted refresh or an upgrade."""
+    """Open a project, and refresh any suggestions that its current model did not make."""
     suggester = current_suggester(project := _existing(path, model))
     if refresh(project, suggester):
         rank(project)

@@ -20,7 +20,7 @@ from shallowcode.store.models import DEFAULT_MODEL, locate
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-# By a worker, so that a notebook's many tries do not fill its memory.
+# A worker keeps at most this many models, so that a notebook's many tries do not fill its memory.
 _MODELS_HELD = 4
 # The name of the archive that a session's executors have, by the model's version and index.
 _SHIPPED: "WeakKeyDictionary[SparkSession, dict[tuple[str, Path | None], str]]" = WeakKeyDictionary()
@@ -69,7 +69,7 @@ def _ship(spark: "SparkSession", folder: Path, opened: Opened) -> str:
 
 @cache
 def _store() -> tempfile.TemporaryDirectory[str]:
-    """It lasts as long as the driver, since an executor that joins later fetches the archive then."""
+    """A folder for archives. It lasts as long as the driver, since an executor that joins later fetches them then."""
     return tempfile.TemporaryDirectory(prefix="shallowcode-")
 
 

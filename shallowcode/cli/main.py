@@ -12,12 +12,12 @@ from shallowcode.errors import ShallowcodeError
 
 log = logging.getLogger("shallowcode")
 
-# Each is a module beside this one.
+# Each command is a module beside this one.
 _COMMANDS = ("code", "train", "evaluate", "compare", "convert", "review", "kb", "deep", "layered", "embed", "audit")
 
 
 class _Harmless(logging.Formatter):
-    """Messages name users' files, ids and codes."""
+    """Removes what a terminal would act on, since messages name users' files, ids and codes."""
 
     def format(self, record: logging.LogRecord) -> str:
         from shallowcode.formats.results.report import harmless  # With rich, which is slow to import.
@@ -26,7 +26,7 @@ class _Harmless(logging.Formatter):
 
 
 def _parser(arguments: Sequence[str]) -> ArgumentParser:
-    """A command does not wait for the imports of the others."""
+    """Only the named command's module is imported, so that it starts quickly."""
     parser = ArgumentParser(prog="shallowcode", description="Find the medical facts in clinical notes and code them.")
     named = [name for name in arguments[:1] if name in _COMMANDS]
     if not named:

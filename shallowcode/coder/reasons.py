@@ -24,7 +24,7 @@ class Reasons:
         self._best = {at: proposal for proposal in reversed(proposals) for at in proposal.facts}
 
     def __call__(self, at: int) -> str | None:
-        """For the fact at that position."""
+        """Why the fact at this position was not coded, or None if no reason is due."""
         fact = self._case.facts[at]
         if at in self._coded or fact.status not in _ASKED:
             return None
@@ -49,7 +49,7 @@ class Reasons:
         return f"{subject} scores {best.score:.{digits}f}, below the threshold of {self._least:.{digits}f}"
 
     def _by_cover(self, system: str, code: str) -> str | None:
-        """A rule left its code out. The code that covers it has a flag only if it would have been given."""
+        """Name the given code that covers one which a rule left out: by its flags, as a cause, or by category."""
         for proposal in self._given:
             for flag in proposal.flags:
                 if code in flag.codes and flag.kind not in _NOT_COVERING:

@@ -20,7 +20,7 @@ class Checkpoints:
         self._identity = identity
 
     def restore(self, network: torch.nn.Module, optimiser: torch.optim.Optimizer) -> dict[str, Any]:
-        """Give the two their state, and return what else was saved: nothing, if there is no checkpoint."""
+        """Load the network's and the optimiser's state. Return what else was saved, or {} without a checkpoint."""
         if not self.path.exists():
             with naming(self.path.parent):  # Better now than after the first epoch.
                 self.path.parent.mkdir(parents=True, exist_ok=True)

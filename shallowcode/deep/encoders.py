@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Without progress bars, and the report that an encoder's own head goes unused."""
+    """Hide transformers' progress bars, and its warning that an encoder's head goes unused."""
     logs: Any = transformers.utils.logging
     level, bars = logs.get_verbosity(), logs.is_progress_bar_enabled()
     logs.set_verbosity_error()
@@ -70,7 +70,7 @@ def load_encoder(name: str | Path, *, weights: bool = True) -> Any:
 
 
 def check_fit(name: str | Path, encoder: Any, tokenizer: Any, segment: int) -> None:
-    """Either fault would otherwise show only at the first note that has it."""
+    """Refuse a tokeniser or a segment too large for the encoder, now and not at the first note that fails."""
     if len(tokenizer) > encoder.get_input_embeddings().num_embeddings:
         raise ShallowcodeError(f"{name}: its tokeniser has more tokens than its weights have")
     # RoBERTa counts its positions from the one after that of padding.

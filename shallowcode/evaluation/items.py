@@ -36,7 +36,7 @@ class Spelling:
         return system if system in INPATIENT_SYSTEMS else None
 
     def codes(self, items: Iterable[Label | Code]) -> set[str]:
-        """All but the procedures."""
+        """The spelling of each code that is not a procedure."""
         return {self._of(item) for item in items if not self.procedure_system(item)}
 
     def procedures(self, items: Iterable[Label | Code], *, whole: bool = False) -> set[str]:

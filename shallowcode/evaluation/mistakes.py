@@ -43,7 +43,7 @@ def _mistake(code: str, notes: Sequence[Ranking], spelling: Spelling, terminolog
 
 
 def _sentence(code: str, ranking: Ranking, spelling: Spelling) -> str | None:
-    """Where a label puts the code, or else its best evidence does. A note label has no place of its own."""
+    """The sentence of a label with this code, or else that of the best fact behind the code."""
     note, _, ranked = ranking.pair
     places: list[Span] = [
         label.sentence or _sentence_at(note.text, label.spans[0])

@@ -80,7 +80,10 @@ def _mean(values: Sequence[float]) -> float:
 
 
 def _macro(rankings: Sequence[Ranking]) -> dict[str, float]:
-    """Both average over the codes in the labels: Edin et al. (2023) each code's F1, older work P and R apart."""
+    """Two kinds of macro-F1 over the labelled codes.
+
+    Edin et al. (2023) average each code's F1. Older work takes the harmonic mean of average precision and recall.
+    """
     wanted = Counter(code for ranking in rankings for code in ranking.wanted)
     chosen = Counter(code for ranking in rankings for code in ranking.chosen)
     hits = Counter(code for ranking in rankings for code in ranking.wanted & ranking.chosen)

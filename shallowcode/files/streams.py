@@ -20,7 +20,7 @@ from shallowcode.files.text import decode
 # A compressed file is refused once it passes both. Notes shrink about 5 times, and tables of copied notes 50 times.
 MOST_EXPANDED_BYTES = 100_000_000
 MOST_EXPANSION = 200
-# XML that is held as a tree takes about 200 bytes for each.
+# XML that is held as a tree takes about 200 bytes for each tag.
 MOST_XML_TAGS = 3_000_000
 # How much of a file's beginning `peek` shows, which tells its kind.
 HEAD_BYTES = 1_000_000
@@ -116,7 +116,7 @@ def check_xml(file: IO[bytes], source: Path | str) -> None:
 
 
 def check_xml_tags(file: IO[bytes], source: Path | str) -> None:
-    """Before the rest of the file is parsed into a tree."""
+    """Refuse XML with too many tags, before the rest of the file is parsed into a tree."""
     if sum(chunk.count(b"<") for chunk in iter(partial(file.read, HEAD_BYTES), b"")) > MOST_XML_TAGS:
         raise ShallowcodeError(f"{source}: its XML has more tags than the limit of {MOST_XML_TAGS:,}")
 

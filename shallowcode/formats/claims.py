@@ -110,9 +110,10 @@ def _labels(table: Table, row: Row, column: str, parts: dict[str, str]) -> list[
 
 
 def _rating(names: Sequence[str], reading: Reading) -> float:
-    """The results of `code` are a corpus, and so are spans, or one column of codes beside a text.
+    """How well these names serve as the header of a table of claims. A corpus's header rates 0.
 
-    Beside a claim's id or numbered columns of codes, a start and an end are dates.
+    The results of `code` are a corpus, and so are spans, or one column of codes beside a text. Beside a claim's id or
+    numbered columns of codes, a start and an end are dates and not spans.
     """
     given, columns = set(map(folded, names)), _columns(names, reading)
     if "evidencespans" in given or not columns:

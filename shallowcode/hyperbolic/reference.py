@@ -79,7 +79,7 @@ class Reference:
         return np.log(links.sum(axis=1) / (len(rows) - 1)) / _SHARPNESS
 
     def reason(self, code: int, codes: Sequence[int]) -> str:
-        """In counts, whichever method gave the fit."""
+        """Explain a code's fit by counts of reference notes, whichever method gave the fit."""
         line, keys = self._lines.line[code], self._lines.keys
         node = max(line, key=lambda ancestor: min(self._counts[ancestor], _ENOUGH_NOTES))
         (met, usual), count = self._partners(node), self._counts[node]

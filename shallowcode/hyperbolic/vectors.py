@@ -27,7 +27,7 @@ def row_names(keys: Iterable[Key]) -> list[str]:
 
 
 def write_vectors(folder: Path, names: Sequence[str], points: Array) -> None:
-    """With every digit, since near the rim the last ones count."""
+    """Write the points at full precision, since near the rim the last digits matter."""
     with (folder / VECTORS).open("w", encoding="utf-8", errors="replace", newline="") as file:
         rows = ([defused(name), *point.tolist()] for name, point in zip(names, points, strict=True))
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)

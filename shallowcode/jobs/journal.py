@@ -80,7 +80,7 @@ class Journal:
 
 
 class _RefusalError(ShallowcodeError):
-    """It needs no advice to resume."""
+    """An error to which no advice on resuming is added."""
 
 
 def _digest(notes: Sequence[Note]) -> str:

@@ -40,7 +40,7 @@ def _list_of(**fields: pyarrow.DataType) -> pyarrow.DataType:
 
 
 def _record(reading: Reading) -> pyarrow.Schema:
-    """That of `CodedNote.to_dict`."""
+    """The Arrow schema of `CodedNote.to_dict`."""
     words, score = {"spans": pyarrow.list_(_SPAN), "text": _TEXT}, pyarrow.float64()
     named = {"note": _TEXT} if reading.by else {}
     assertion = {"status": _TEXT, "subject": _TEXT, "historical": pyarrow.bool_()}
@@ -126,7 +126,7 @@ def code_rows(
 
 
 def _whole(pieces: list[Note], reading: Reading, line: str | None) -> Iterator[Note]:
-    """Spark's rows have no order, so an encounter's notes take that of their ids."""
+    """Join pieces into notes or encounters. Spark's rows have no order, so they are sorted by id."""
     pieces.sort(key=lambda piece: (len(piece.id), piece.id, piece.text))
     notes = [whole_note(rows, line, _SOURCE) for _, rows in groupby(pieces, attrgetter("id"))] if line else pieces
     if reading.by:

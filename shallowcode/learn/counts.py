@@ -94,7 +94,7 @@ def count(table: Table, examples: Examples, base_rate: float) -> tuple[Counts, d
 
 
 def _telling(notes: Array) -> Array:
-    """Most keys were wrong once and no more. Leaving those out keeps a model small."""
+    """Which keys to keep. Most were wrong once and never right, and leaving those out keeps a model small."""
     return (notes[:, 0] > 1) | (notes[:, 1] > 0)
 
 

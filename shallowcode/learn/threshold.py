@@ -20,7 +20,7 @@ def f1(tally: Array) -> float:
 
 
 def choose_threshold(quality: Callable[[float], float]) -> float:
-    """The best, once each is averaged with its neighbours against chance peaks."""
+    """The threshold of the best quality. Each is averaged with its neighbours, so that a chance peak does not win."""
     found = np.array([quality(threshold) for threshold in _CHOICES.tolist()])
     smooth = np.convolve(np.pad(found, _NEIGHBOURS, mode="edge"), np.ones(2 * _NEIGHBOURS + 1), mode="valid")
     best = np.flatnonzero(smooth >= smooth.max() - 1e-9)

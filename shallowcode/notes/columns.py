@@ -93,7 +93,7 @@ def line_column(names: Sequence[str], reading: Reading) -> str | None:
 
 
 def text_columns(names: Sequence[str], reading: Reading) -> list[str]:
-    """Several are a doubt that the user must settle."""
+    """The columns that may hold the text. If there are several, the user must choose."""
     if reading.text_column:
         return called(names, reading.text_column)
     return [name for name in names if folded(name) in _TEXTS] or [n for n in names if folded(n) in _LIKELY_TEXTS]
@@ -105,7 +105,10 @@ def has_identifier(names: Sequence[str]) -> bool:
 
 
 def rating(names: Sequence[str], reading: Reading) -> float:
-    """As a header of notes. A title may be "Notes" and a cell "Report", so without an id column these are in doubt."""
+    """How well these names serve as the header of a table of notes.
+
+    Without an id column the rating is low, since a title may be "Notes" and a cell "Report".
+    """
     if not (texts := text_columns(names, reading)):
         return 0
     sure = bool(reading.text_column) or folded(texts[0]) in _TEXTS

@@ -76,7 +76,10 @@ def _shared_columns(parts: Sequence[Note]) -> dict[str, Any]:
 
 
 def _distinct(parts: Sequence[Note]) -> Iterator[Note]:
-    """Evidence names its note, so no two may share an id. A corpus may repeat a text for each of its codes."""
+    """The notes without repeats, each with a distinct id, since evidence names its note.
+
+    A corpus may repeat a text for each of its codes.
+    """
     uses: Counter[str] = Counter()
     for part in {(part.id if part.codes is None else None, part.text): part for part in parts}.values():
         uses[part.id] += 1

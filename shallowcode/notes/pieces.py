@@ -44,7 +44,7 @@ def whole_note(pieces: Iterable[Note], line: str, source: str) -> Note:
 
 
 def _number(cell: object, line: str, where: str) -> float:
-    """A note of one row often has no number."""
+    """A piece's number. An empty cell is 0, since a note of one row often has none."""
     text = cell_text(cell).strip() or "0"
     if not text.replace(".", "", 1).isdecimal():
         raise ShallowcodeError(f"{where}: its {line} is no number; if that column does not number its rows, rename it")
@@ -52,7 +52,7 @@ def _number(cell: object, line: str, where: str) -> float:
 
 
 def joined(pieces: Sequence[str]) -> str:
-    """Some systems cut a note at a fixed width, even inside a word; some between words; and some at each line."""
+    """Join a note's pieces. Systems cut at a fixed width (even inside a word), between words, or at each line."""
     cut = pieces[:-1]
     width = max(map(len, pieces))
     is_padded = 2 * sum(piece.endswith("   ") for piece in cut) > len(cut) and len(set(map(len, cut))) == 1

@@ -35,7 +35,7 @@ def note_text(db: Database, item: Row) -> str:
 
 
 def decisions_on(db: Database, item: int) -> list[Row]:
-    """Those in force, oldest first."""
+    """The item's decisions that were not undone, oldest first."""
     return db.execute("SELECT * FROM decisions WHERE item = ? AND undone_at IS NULL ORDER BY id", (item,)).fetchall()
 
 
@@ -95,7 +95,7 @@ def decide(
 
 
 def _checked(entries: Sequence[Entry], item: Row) -> list[Entry]:
-    """Those that are on, each claim once."""
+    """The entries that are on, merged by claim. Evidence outside the item is refused."""
     groups: dict[object, list[Entry]] = {}
     for entry in entries:
         for spans in entry.evidence:
@@ -109,7 +109,7 @@ def _checked(entries: Sequence[Entry], item: Row) -> list[Entry]:
 
 
 def _merged(entries: list[Entry]) -> Entry:
-    """Marked words are not mixed with the model's, which are no label."""
+    """One entry with all their evidence. If a reviewer marked any words, the model's words are dropped."""
     marked = [entry for entry in entries if entry.marked and entry.evidence]
     sources = marked or entries
     mentions = dict.fromkeys(tuple(spans) for entry in sources for spans in entry.evidence)
@@ -117,7 +117,7 @@ def _merged(entries: list[Entry]) -> Entry:
 
 
 def _letters(db: Database, item: Row) -> list[int]:
-    """Identical sentences may differ in white space, so their other characters are what corresponds."""
+    """The offsets of a sentence's characters other than white space, in which identical sentences may differ."""
     if item["kind"] != "sentence":
         return []
     words = note_text(db, item)[item["start"] : item["end"]]
@@ -173,6 +173,6 @@ def _restate(db: Database, item: Row) -> None:
 
 
 def index_codes(db: Database, item: int, entries: Iterable[Entry]) -> None:
-    """For the queue by code."""
+    """Record the item's codes, so that the queue can be ordered by code."""
     db.execute("DELETE FROM open_codes WHERE item = ?", (item,))
     db.executemany("INSERT OR IGNORE INTO open_codes VALUES (?, ?)", ((e.code, item) for e in entries if e.on))

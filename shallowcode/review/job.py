@@ -45,7 +45,7 @@ class Retraining:
         return {"state": self._state, "message": self._message}
 
     def stop(self) -> None:
-        """An interrupt lets it clear its scratch folder away."""
+        """Interrupt the run, so that it can remove its scratch folder. Kill it if it does not end in time."""
         if self._process:
             self._process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
             try:

@@ -19,7 +19,7 @@ def suggester_of(name_or_folder: str | Path) -> Suggester:
 
 
 def choose_model(project: Project, name_or_folder: str | Path | None) -> None:
-    """None keeps the project's. Another one takes the place of a retrained model too."""
+    """Set the project's model. None keeps the current one; any other also replaces a retrained model."""
     with project.writing() as db:
         if name_or_folder is None and setting(db, "model"):
             return

@@ -64,7 +64,7 @@ def listen(port: int) -> socket.socket:
         listener = socket.create_server((_LOOPBACK, port))
     except (OSError, OverflowError):
         raise ShallowcodeError(f"port {port} is in use or not allowed; choose another with --port") from None
-    # Else each answer waits 40 ms for an acknowledgement.
+    # Without this, each answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

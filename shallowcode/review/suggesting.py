@@ -121,7 +121,7 @@ def _digest(text: str) -> str:
 
 
 def _is_known(db: Database, note: Note) -> bool:
-    """By text and id. A file's id is longer or shorter with the folder that was named."""
+    """Whether the project has this text under this id. A file's id may have more or fewer folders before it."""
     names = (row[0] for row in db.execute("SELECT name FROM notes WHERE digest = ?", (_digest(note.text),)))
     return any(f"/{name}".endswith(f"/{note.id}") or note.id.endswith(f"/{name}") for name in names)
 

@@ -75,7 +75,7 @@ def _tally(parts: Parts, classifiers: Classifiers) -> Array:
 
 
 def _trial(classifiers: Classifiers, prepared: Prepared, *, correct: bool) -> Round:
-    """With corrected scores, if that is asked for and they clearly win."""
+    """A round with the classifiers as they are or, if `correct` is set and that clearly wins, refined."""
     kept = Round(prepared, classifiers, *_judged(classifiers, prepared))
     if not correct:
         return kept

@@ -79,7 +79,7 @@ def _in_sentence(label: Label, bounds: Sequence[Span]) -> Label:
 
 
 def _distinct(labels: list[Label]) -> tuple[Label, ...]:
-    """In an order that tells nothing of where the words were."""
+    """The labels without repeats, sorted so that their order does not give away where the words were."""
     return tuple(sorted(set(labels), key=repr))
 
 

@@ -51,7 +51,7 @@ def train_model(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels
 
 
 def guideline_choices(terminology: Terminology, wanted: bool | None) -> list[bool]:
-    """The guidelines need an ICD's billable flags, which a mere list of its codes lacks."""
+    """Whether to try the guidelines, no guidelines, or both. They need an ICD with its billable flags."""
     if not any(concept.billable and concept.system in (SYSTEM, ICD9, PCS) for concept in terminology.concepts):
         return [False]
     return [True, False] if wanted is None else [wanted]

@@ -72,7 +72,7 @@ def right_candidates(
 
 
 def _meant(example: LabelledCase, proposals: Sequence[Proposal], proposal: Proposal, codes: list[Key]) -> set[Key]:
-    """The labelled codes that a proposal stands for. Another problem of the same family must not draw it to its own."""
+    """The labelled codes that a proposal stands for, and not those of another problem in the same family."""
     labels = [label for label in example.labels if not label.codes.isdisjoint(codes)]
     if codes[0] in example.allowed:
         return {code for label in labels if codes[0] in label.codes for code in label.codes}

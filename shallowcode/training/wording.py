@@ -92,7 +92,7 @@ def _places(
 
 
 def _like(folds: Sequence[Labelled], places: Sequence[tuple[_Stretch, tuple[int, int]]], name: str) -> float:
-    """Between phrases that go with a code equally well, the one most like its name wins."""
+    """How like the code's name a phrase is. This breaks ties between phrases that go with a code equally well."""
     bag, (start, end) = places[0]
     return fuzz.token_sort_ratio(folds[bag.fold].labels[bag.note].note.text[start:end].lower(), name)
 

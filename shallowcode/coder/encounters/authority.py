@@ -60,7 +60,7 @@ class Source:
 
     @property
     def _says_same(self) -> bool:
-        """As in "Postoperative diagnosis: same, with adhesions"."""
+        """Whether a diagnosis section says "same", as in "Postoperative diagnosis: same, with adhesions"."""
         document = self.case.document
         return any(
             document.section_at(token).kind == "diagnoses"
@@ -112,7 +112,7 @@ class Authority:
         return None
 
     def flags(self, source: Source, proposal: Proposal) -> Iterator[Flag]:
-        """For a sure code that stands."""
+        """The flags of a sure code that is kept: other notes disagree, or the discharge summary lacks it."""
         code, rank = proposal.code, source.rank(proposal.system)
         for other, rival in self._rivals(source, proposal):
             verdict = ", and is outranked" if other.rank(rival.system) < rank else ""
@@ -125,7 +125,7 @@ class Authority:
             yield Flag(kind="source", message=f"{code} is not in the discharge summary")
 
     def _rivals(self, source: Source, proposal: Proposal) -> Iterator[tuple[Source, Proposal]]:
-        """A note that gives both codes shows that the patient has both."""
+        """Other notes' codes that contradict this one. Two codes do not conflict if either note gives both."""
         for question, answer in answers(proposal):
             for other_answer, (other, rival) in self._answers.get(question, {}).items():
                 has_both = (rival.system, rival.code) in source.sure or (proposal.system, proposal.code) in other.sure

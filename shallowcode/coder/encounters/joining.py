@@ -80,7 +80,7 @@ def _placed(proposal: Proposal, first_fact: int, start: int) -> Proposal:
 
 
 def _merged(proposals: Sequence[Proposal], sure: float) -> list[Proposal]:
-    """One for each code, with its best score. A note that asks a question is answered by one that does not."""
+    """One proposal for each code, with its best score. A question is dropped if another note does not raise it."""
     wholes = [p.code for p in proposals if p.system == PCS and len(p.code) > STEM and p.score >= sure]
     found: dict[Key, Proposal] = {}
     for proposal in sorted(proposals, key=lambda proposal: -len(proposal.code) * (proposal.system == PCS)):
@@ -98,7 +98,7 @@ def _merged(proposals: Sequence[Proposal], sure: float) -> list[Proposal]:
 
 
 def _settled(case: Case, proposals: list[Proposal], selection: Selection) -> list[Proposal]:
-    """The rules believe no fact that was overruled. A code that takes the place of another inherits its conflicts."""
+    """Apply the hard rules, ignoring overruled facts. A code that replaces another inherits its conflicts."""
     believed = case._replace(facts=[replace(fact, score=0) if fact.not_coded else fact for fact in case.facts])
     scores, precedence = np.array([[p.score for p in proposals], [p.precedence for p in proposals]])
     (settled,) = selection.settle([believed], [proposals], scores, selection.selector.threshold, precedence)

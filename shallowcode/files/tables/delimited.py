@@ -35,7 +35,7 @@ def header_in(lines: Sequence[str], rate: Rating) -> tuple[int, str, list[str]] 
 
 
 def _parted(line: str, rate: Rating) -> tuple[str, list[str]]:
-    """By the separator that makes the best header of it, or else the most cells."""
+    """Split a line by the separator that makes the best header of it, or else the most cells."""
     ways = (
         (separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
         for separator in SEPARATORS
@@ -114,14 +114,14 @@ def _rows(
 
 
 def _has_spilt(cells: Sequence[str], named: int, width: int) -> bool:
-    """Empty cells past the header's are harmless, unless a cell begins with the space that follows a comma in prose."""
+    """Whether a row has more cells than the header. Empty ones count only if the row looks like prose cut at commas."""
     if width_of(cells[named:]):
         return True
     return len(cells) > width and any(cell.startswith(" ") and cell.strip() for cell in cells[2:])
 
 
 def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
-    """Two stray quotes make valid CSV of the rows between them."""
+    """Whether a record's lines are really separate rows, which two stray quotes joined into valid CSV."""
     if len(lines) < 2 or width < 2 or any(line.count(separator) != width - 1 for line in lines):
         return False
     ids = [line.partition(separator)[0].strip('"') for line in lines]

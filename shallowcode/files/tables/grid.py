@@ -55,7 +55,7 @@ def best_header(rows: Sequence[Sequence[str]], rate: Rating) -> int | None:
 
 
 def _lies_like_a_header(widths: Sequence[int], at: int) -> bool:
-    """Data has a row as wide above it, and a title a wider one below it."""
+    """Whether a row's width fits a header. A data row has one as wide above it; a title has a wider one below."""
     if widths[at] > 1:
         return max(widths[:at], default=0) < widths[at]
     return not any(widths[:at]) and next(filter(None, widths[at + 1 :]), 1) == 1

@@ -14,7 +14,7 @@ from shallowcode.files.tables.grid import Rating, Row, Table
 from shallowcode.files.text import lenient_text
 
 _WHAT = "a Parquet file"
-# Few, since one long text that the file stores once may stand in every row.
+# Batches are small, since one long text that the file stores once may stand in every row.
 _BATCH_ROWS = 32
 
 

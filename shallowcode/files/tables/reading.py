@@ -38,7 +38,7 @@ def tables_of(
 
 
 def cell_text(value: object) -> str:
-    """A data frame turns whole numbers into floats once one is missing."""
+    """A cell as text. A whole float loses its `.0`, which a data frame adds to a column with a missing value."""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return value if isinstance(value, str) else "" if value is None else str(value)

@@ -96,7 +96,7 @@ def _grids(file: IO[bytes], source: Path) -> dict[str, _Grid]:
 
 
 def _computed(typed: Any, computed: Any) -> Any:
-    """A text that begins with `=` is often saved as a formula, which then has no value or an error."""
+    """The computed cell, or the typed one if that failed: a text that begins with `=` is often saved as a formula."""
     failed = computed.data_type == "e" or (computed.value is None and computed.data_type == "n")
     return typed if failed and isinstance(typed.value, str) else computed
 
@@ -115,7 +115,7 @@ def _old_grids(file: IO[bytes]) -> dict[str, _Grid]:
 
 
 def _shown(value: object, number_format: str) -> str:
-    """A format such as `00000` or `000.00` holds the zeros of an id or an ICD-9 code."""
+    """A cell as the spreadsheet shows it. A format such as `00000` or `000.00` holds an id's or a code's zeros."""
     if isinstance(value, str):
         return unescape(value)
     if isinstance(value, datetime.datetime):

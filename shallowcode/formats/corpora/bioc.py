@@ -69,7 +69,7 @@ def documents_in_json(values: Iterable[Any], source: Path) -> list[Any]:
 
 
 def _completed(part: dict[str, Any]) -> dict[str, Any]:
-    """Relations are only counted, so their content does not matter."""
+    """Fill in the fields that the library requires. Relations are only counted, so their content is dropped."""
     given = {key: value for key, value in part.items() if value is not None}
     given |= {key: int(str(given[key]).removesuffix(".0")) for key in ("offset", "length") if key in given}
     lists = {key: list(map(_completed, given.get(key, ()))) for key in _LISTS}

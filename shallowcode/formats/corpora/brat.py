@@ -46,7 +46,7 @@ _LINE = re.compile(r"[^\n-\r\x1c-\x1e\x85\u2028\u2029]+")
 
 
 def _files(folder: Path, suffix: str) -> dict[Path, Path]:
-    """By their paths without the extension."""
+    """The folder's visible files with this suffix, by their paths without it."""
     found = (path for path in sorted(folder.rglob("*")) if path.suffix.lower() == suffix)
     return {p.with_suffix(""): p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts)}
 
@@ -127,7 +127,7 @@ def _with_facts(note: Note, path: Path, encoding: str | None, left_out: Counter[
 
 
 def _joined(spans: Sequence[Span], text: str) -> tuple[Span, ...]:
-    """brat cuts a fragment where it crosses a line break."""
+    """Join the fragments that brat cut at a line break."""
     whole: list[Span] = []
     for start, end in spans:
         if whole and whole[-1][1] < start and not _LINE.search(text, whole[-1][1], start):
@@ -168,7 +168,7 @@ def write_brat(notes: Iterable[BratNote], folder: Path) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    """A reader would take NUL for binary data, and drop a byte-order mark that brat's offsets count."""
+    """Write a space for each NUL and a leading byte-order mark, which a reader would refuse or drop."""
     path.write_bytes(re.sub(r"\0|\A\ufeff", " ", encodable(text)).encode())
 
 

@@ -55,7 +55,7 @@ class LabelColumns(NamedTuple):
 
 
 def rating(names: Sequence[str], reading: Reading) -> int:
-    """As a header of labels."""
+    """How well these names serve as the header of a table of labels."""
     if not _code_columns(names, reading):
         return 0
     label_reading = _for_labels(names, reading)
@@ -100,7 +100,7 @@ def is_free(name: str) -> bool:
 
 
 def _code_columns(names: Sequence[str], reading: Reading) -> list[str]:
-    """Several are a doubt that the user must settle."""
+    """The columns that may hold the codes. If there are several, the user must choose."""
     if reading.codes_column:
         return called(names, reading.codes_column)
     return [name for name in names if folded(name) in _CODES] or [*places(names, {"code": _LIKELY_CODES}).values()]
@@ -112,7 +112,7 @@ def _for_labels(names: Sequence[str], reading: Reading) -> Reading:
 
 
 def _check_id(id_name: str | None, table: Table) -> None:
-    """MIMIC-III numbers the rows of each table, and a diagnosis's number is also that of some note."""
+    """Refuse to guess between ROW_ID and another id. MIMIC-III numbers each table's rows apart, so ROW_ID misleads."""
     other = id_column([name for name in table.names if name != id_name], Reading())
     if id_name and other and folded(id_name) == "rowid":
         raise ShallowcodeError(f"{table.source}: {id_name} or {other} could name the note; choose one with --id-column")

@@ -13,7 +13,7 @@ _OF_NOTES: dict[str, Callable[[Note], object]] = {
     "other columns (meta)": lambda note: json.loads(json.dumps(dict(note.meta), default=str)),
     "the stretches that are labelled": lambda note: note.labelled,
 }
-# Empty where there is nothing to lose.
+# Each function gives an empty value where there is nothing to lose.
 _OF_LABELS: dict[str, Callable[[Label], object]] = {
     "the gaps in split mentions": lambda label: len(label.spans) > 1 and label.spans,
     "the exact offsets of mentions": lambda label: len(label.spans) == 1 and label.spans,

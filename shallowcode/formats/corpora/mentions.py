@@ -25,7 +25,7 @@ _SYSTEMS = {name: name for name in ("icd10cm", "icd10pcs", "icd9cm", "icd9proc",
     "sct": "snomedct",
     "snomed": "snomedct",
 }
-# In these, the prefix is a part of the code.
+# In these systems, the prefix is a part of the code.
 _OWN_PREFIXES = ("hp", "mesh", "omim", "doid", "mondo", "orpha", "ncit", "efo", "mp", "go", "chebi", "uberon")
 _ALIKE = 70
 _NO_SYSTEM = "Code"
@@ -117,7 +117,7 @@ def with_attributes(label: Label, attributes: Iterable[tuple[str, object]], left
 
 
 def attributes_of(label: Label) -> dict[str, str]:
-    """Those that are not at their default."""
+    """The label's attributes that are not at their default."""
     given = {"status": label.status, "subject": label.subject != "patient" and label.subject}
     return {name: value for name, value in (given | {"historical": label.historical and "true"}).items() if value}
 
@@ -131,7 +131,7 @@ def words_at(text: str, spans: Sequence[Span]) -> str:
 
 
 def letters(words: str) -> str:
-    """Published corpora blank out quotes and the like in a mention's words."""
+    """Without case, spaces or punctuation, since published corpora blank out quotes and the like in a mention."""
     return re.sub(r"\W", "", words).lower()
 
 

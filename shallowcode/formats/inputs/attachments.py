@@ -66,7 +66,7 @@ def attachment_text(data: bytes, media_type: str, source: str) -> str:
 
 
 def _known(charset: str) -> str | None:
-    """UTF-8, UTF-16 and Western text are told from the bytes, which senders also get wrong less often."""
+    """The charset to decode with, or None to detect it. Senders often mislabel UTF-8, UTF-16 and Western text."""
     try:
         "".encode(charset)
     except (LookupError, ValueError):

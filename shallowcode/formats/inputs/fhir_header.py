@@ -40,7 +40,7 @@ def relative(reference: str) -> str:
 
 
 def _all(value: Any) -> list[Resource]:
-    """The releases of FHIR differ in whether an element repeats."""
+    """The value as a list, since the releases of FHIR differ in whether an element repeats."""
     return value if isinstance(value, list) else [value] if value else []
 
 
@@ -49,7 +49,7 @@ def _first(value: Any) -> Resource:
 
 
 def _id_of(reference: Resource, found: Resource) -> str:
-    """A local name such as `#1` is no id, and a search may hold any identifier. Then the identifiers count."""
+    """The id in a reference's address. For a local name such as `#1`, or a search, an identifier stands in."""
     address = reference.get("reference", "")
     if address and not address.startswith("#") and "?" not in address:
         return str(found.get("id") or relative(address).rpartition("/")[2].removeprefix("urn:uuid:"))

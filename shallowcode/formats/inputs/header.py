@@ -16,7 +16,7 @@ def iso_date(timestamp: str) -> str:
 def columns_of(
     *, patient: str, encounter: str, date: str, sex: str, birth_date: str, kind: str, setting: str
 ) -> dict[str, str]:
-    """Those that are known. Names, addresses, social security numbers and titles, which may hold a name, are not."""
+    """The columns that have a value. Names, addresses, social security numbers and titles are never carried."""
     columns = {
         "patient_id": patient,
         "encounter_id": encounter,

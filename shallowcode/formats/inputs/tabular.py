@@ -61,7 +61,7 @@ def one_note(text: str, path: Path) -> str:
 
 
 def _has_id_column(rows: Sequence[Sequence[str]]) -> bool:
-    """A note may list its patient's visits or specimens, but that is a small part of it."""
+    """Whether the rows are a table with several ids, and not a note with a short list of visits or specimens."""
     for at, header in enumerate(rows[:HEADER_WITHIN]):
         if len(header) < 2 or not has_identifier(header[:3]):
             continue
@@ -93,5 +93,5 @@ def _begins_each_line_with_an_id(rows: Sequence[Sequence[str]], separator: str) 
 
 
 def _are_times(cells: set[str]) -> bool:
-    """0730 and 1215 are. Ids such as 1001 and 1002 could be, but most of a nurse's times are round."""
+    """Whether the cells are times of day, such as 0730. Most must be round, which ids such as 1001 and 1002 are not."""
     return all(map(_TIME_OF_DAY.fullmatch, cells)) and 2 * sum(cell[-1] in "05" for cell in cells) > len(cells)

@@ -24,7 +24,7 @@ from shallowcode.records import MAX_CHARACTERS, Note
 STDIN = Path("stdin")
 XML_ENDINGS = (".xml", ".ccda", ".cda", ".ccd")
 
-# Above the line that tells the format.
+# At most this many blank lines may stand above the line that tells the format.
 _MOST_BLANK_LINES = 10_000
 _JSON_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]{0,200}"\s*+:')
 _HL7_START = re.compile(r"[\s\x1c]*+(?:MSH|FHS|BHS)(?:\W\^~|[^\w\s]{5})")

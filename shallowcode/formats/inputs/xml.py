@@ -69,7 +69,7 @@ def _tag(element: Any) -> str:
 
 
 def _is_cda(root: Any) -> bool:
-    """Also a section or a body alone."""
+    """Whether the root is a section or a body of a CDA document."""
     return _tag(root) in ("section", "structuredBody", "component") and root.find(".//{*}text") is not None
 
 

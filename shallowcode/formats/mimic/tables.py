@@ -59,7 +59,7 @@ def find_table(folders: Sequence[Path], names: Sequence[str]) -> Path:
 
 
 def _number(cell: str) -> str:
-    """A data frame writes ids with `.0` once one is missing."""
+    """The id without the `.0` that a data frame adds to a column with a missing value."""
     return cell.strip().removesuffix(".0")
 
 

@@ -48,7 +48,7 @@ def html_text(markup: str, source: str) -> str:
 
 
 def _is_laid_out_by_hand(markup: str) -> bool:
-    """As a plain note is, to which a system added some bold words, a `<br>` or one `<div>`. Its line breaks count."""
+    """Whether this is a plain note with a few tags added, whose line breaks must therefore be kept."""
     tags = sum(1 for _ in _LAYOUT_TAG.finditer(markup))
     is_whole_page = re.search("<head|<!doctype", markup, re.IGNORECASE) is not None
     return not tags or (not is_whole_page and sum(1 for _ in _TYPED_BREAK.finditer(markup)) > tags)

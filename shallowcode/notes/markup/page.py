@@ -15,7 +15,7 @@ _MOST_VALUE_LINES, _LONGEST_VALUE = 4, 200
 _LONGEST_LABEL = 60
 # Tables that lay out a page nest a few deep. Each level copies its text once.
 _MOST_NESTED = 50
-# Three for each word of the longest note.
+# Three tags for each word of the longest note.
 _MOST_TAGS = 1_000_000
 # Word's own limit on a table's columns.
 _WIDEST = 63
@@ -47,14 +47,14 @@ class Page:
             self.write(" ")
 
     def end_line(self) -> None:
-        """Unless the line is empty, or only has its bullet yet."""
+        """Start a new line, unless this one is empty or holds only a bullet."""
         if self._texts[-1] and self._texts[-1][-1] == " ":
             self._texts[-1].pop()
         if self._texts[-1] and not self._texts[-1][-1].endswith("\n") and self._texts[-1][-1] is not BULLET:
             self.write("\n")
 
     def end_heading(self) -> None:
-        """A colon makes a heading of any words."""
+        """End the line with a colon, so that its words are read as a heading."""
         self.end_line()
         if len(texts := self._texts[-1]) > 1 and texts[-2][-1].isalpha():
             texts.insert(-1, ":")
@@ -124,7 +124,7 @@ def check_size(characters: int, source: str) -> None:
 
 
 def check_tags(count: int, source: str) -> None:
-    """Each takes time, even if it shows nothing. They are counted before any is parsed."""
+    """Refuse markup with too many tags before it is parsed. Each tag takes time, even if it shows nothing."""
     if count > _MOST_TAGS:
         raise ShallowcodeError(f"{source}: its markup has more tags than the limit of {_MOST_TAGS:,}")
 

@@ -20,7 +20,7 @@ def is_symbol_font(font: str) -> bool:
 
 
 def as_shown(text: str, font: str) -> str:
-    """Several letters in a row are words, which a word processor shows in another font."""
+    """The sign that a lone letter shows in a symbol font. Several letters in a row are words, and stay."""
     if len(text.strip()) != 1:
         return text
     return text.translate(_TABLES.get(font.strip().lower(), {}))

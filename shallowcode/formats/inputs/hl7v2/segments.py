@@ -54,7 +54,7 @@ def name_of(segment: Any) -> str:
 
 
 def field(segment: Any, number: int) -> str:
-    """As it was sent. Two quotes are HL7's null."""
+    """A field's raw text. It is empty if the field is missing or holds HL7's null, which is two quotes."""
     value = str(segment[number]) if number < len(segment) else ""
     return "" if value == '""' else value
 

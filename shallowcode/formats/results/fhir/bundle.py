@@ -47,7 +47,7 @@ def write_fhir(notes: Iterable[Iterable[tuple[bool, str]]], file: TextIO) -> Non
 
 
 def _url(*parts: object) -> str:
-    """The same for the same input, so that two runs can be compared."""
+    """A UUID that is the same for the same input, so that two runs can be compared."""
     return uuid.uuid5(_NAMESPACE, json.dumps(parts)).urn
 
 
@@ -79,7 +79,7 @@ def _resources(result: Result, number: int) -> Iterator[tuple[str, Resource]]:
 
 
 def _encounter(coded: CodedNote) -> Resource:
-    """Its class is required, also of a model that knows no setting."""
+    """FHIR requires an Encounter's class, so it is "unknown" if the model gives no setting."""
     setting = term("v3-ActCode", _ACT_CODES[coded.setting]) if coded.setting else term("v3-NullFlavor", "UNK")
     identifier = [{"value": string(coded.id)}]
     return {"resourceType": "Encounter", "identifier": identifier, "status": "unknown", "class": setting["coding"][0]}
