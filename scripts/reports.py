@@ -23,7 +23,7 @@ _MOST_WORDS = 7
 _ABBREVIATION_LETTERS = 6
 _SIDE_WORDS = ("left", "right", "bilateral", "bilaterally", "sided")
 # Written reports are tidier than real ones.
-_WRITTEN_WEIGHT = 0.7
+_WRITTEN_WEIGHT, _SCATTERED_WEIGHT = 0.7, 0.5
 _WITH_PROCEDURES = ("operative", "discharge")
 _SEVENTH = len("S00.00X")
 
@@ -38,7 +38,17 @@ def labelled_rows(mtsamples: Path) -> list[Row]:
     """The real reports, whose text is in the folder `mtsamples`, and then the `written` ones."""
     texts = {row["id"]: row["text"] for path in sorted(mtsamples.glob("notes-*.jsonl")) for row in rows_of(path)}
     real = [{**row, "text": texts[row["id"]]} for row in rows_of(DATA / "kb/reports/mtsamples.jsonl")]
-    return real + [{**row, "written": True} for row in rows_of(DATA / "kb/reports/written.jsonl")]
+    written = [*rows_of(DATA / "kb/reports/written.jsonl"), *_scattered()]
+    return real + [{**row, "written": True} for row in written]
+
+
+def _scattered() -> Iterator[Row]:
+    """Short notes whose details stand apart from their diagnoses. A label's words are then no name of its code."""
+    for number, row in enumerate(rows_of(DATA / "kb/reports/scattered.jsonl")):
+        spans = {code: (start := row["text"].index(words), start + len(words)) for code, words in row["codes"].items()}
+        evidence = {code: [{"words": [span]}] for code, span in spans.items()}
+        labels = {"codes": list(spans), "first": next(iter(spans), None), "evidence": evidence}
+        yield {**row, **labels, "id": f"scattered-{number}", "scattered": True}
 
 
 def sources_of(rows: Sequence[Row]) -> list[str]:
@@ -61,7 +71,7 @@ def reports_of(rows: Sequence[Row], terminology: Terminology) -> list[Report]:
             tuple(_billed(row)),
             tuple(dict.fromkeys(m for m in _wording(row, terminology) if content_stems(m.text) not in names)),
             procedures="procedures" in row and row["kind"] in _WITH_PROCEDURES,
-            weight=_WRITTEN_WEIGHT if row.get("written") else 1.0,
+            weight=_SCATTERED_WEIGHT if "scattered" in row else _WRITTEN_WEIGHT if "written" in row else 1.0,
         )
         for row in rows
     ]
@@ -79,7 +89,7 @@ def _billed(row: Row) -> Iterator[Billed]:
 
 def _wording(row: Row, terminology: Terminology) -> Iterator[Mention]:
     """Content words alone, for the code without its side and at its first encounter, which other stages add."""
-    for label in row["codes"]:
+    for label in () if "scattered" in row else row["codes"]:
         code = label.split("|")[0]
         first_encounter = terminology.position.get((SYSTEM, f"{code[:_SEVENTH]}A")) if code[_SEVENTH:] > "C" else None
         concept = terminology.position[SYSTEM, code] if first_encounter is None else first_encounter

@@ -7,7 +7,7 @@ import numpy as np
 
 from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, highest, kernel, mix, offsets, owners, ranges, sums
+from shallowcode.learn.arrays import Array, highest, kernel, light_kernel, mix, offsets, owners, ranges, sums
 from shallowcode.learn.table import Keys, Table
 from shallowcode.problems.attributes import Axes, attributes
 from shallowcode.problems.code_set import CodeSet, Family
@@ -37,6 +37,7 @@ EVIDENCE_WORDS = 4
 # What a unit of matched IDF, and one of usage, add to the first guess that decides which candidates are kept.
 _MATCHED_WEIGHT, _USAGE_WEIGHT = 0.02, 0.04
 _NAMES, _MEASURES = len(BY_NAMES), len(MEASURES)
+_MISSING, _LONGEST = map(MEASURES.index, ("missing", "longest_anywhere"))
 _COVER, _MATCHED, _EXPLAINED, _INVENTED, _CONTRADICTED, _LEFT_OUT = map(
     MEASURES.index, ("cover", "matched", "explained_by_any", "invented", "contradicted", "left_out")
 )
@@ -218,16 +219,17 @@ def _measured(
 ) -> tuple[Array, Array]:
     """The members to keep, with the problem's first code first, and the measures of all.
 
-    A code that is not billable, or has a value that the note does not state, is never kept: that would be a guess.
+    Any other must be billable, and the note must state its values and all the words of one of its names. More would
+    be a guess.
     """
     measures, promise = np.zeros((len(family.concepts), _MEASURES), np.float32), np.full(len(family.concepts), -np.inf)
     stated = stated_for(names, family.described, axes, links)
     for member, concept in enumerate(family.concepts):
-        if concept != first and prior[concept] == -np.inf:
+        if concept != first and (prior[concept] == -np.inf or not _has_names(names, family.described[member])):
             continue
         row = measures[member]
         support_by_names(names, family.described[member], links, mention, row[:_NAMES])
-        if concept != first and row[_COVER] == 0:
+        if concept != first and row[_MISSING] and not row[_LONGEST]:
             continue
         support_by_axes(names, family.described[member], axes, stated, links, named_axes, row[_NAMES:])
         if concept == first:
@@ -242,7 +244,7 @@ def _measured(
 @kernel
 def _note_evidence(names: Names, concept: int, links: Links, out: Array) -> None:
     """The tokens outside the mentions that give a title's values and words."""
-    if names.starts[concept] == names.starts[concept + 1]:
+    if not _has_names(names, concept):
         return
     title, count = names.description[names.starts[concept]], 0
     values = names.value[names.value_starts[concept] : names.value_starts[concept + 1]] + len(names.idf)
@@ -251,3 +253,8 @@ def _note_evidence(names: Names, concept: int, links: Links, out: Array) -> None
         if 0 < links.strength[symbol] < 1 and count < len(out) and links.token[symbol] not in out:
             out[count] = links.token[symbol]
             count += 1
+
+
+@light_kernel
+def _has_names(names: Names, concept: int) -> bool:
+    return bool(names.starts[concept] < names.starts[concept + 1])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, highest, mix, stable_hash
+from shallowcode.learn.arrays import Array, highest, mix, ranges, stable_hash
 from shallowcode.learn.table import Keys, Table
 from shallowcode.problems.code_set import CodeSet
 from shallowcode.problems.mentions import Mentions
@@ -24,6 +24,8 @@ from shallowcode.records import KINDS
 
 _DENIED_WORTH = 0.2
 _LONG_NOTE = 800
+_HEADLINES = list(map(SECTIONS.index, ("diagnoses", "assessment", "initial", "indication", "complaint", "operation")))
+_MOST_HEADLINES = 12
 
 _hash = lru_cache(maxsize=50_000)(stable_hash)
 
@@ -189,6 +191,9 @@ def _keys(rows: Rows) -> dict[str, Keys]:
     kind = np.array([KINDS.index(case.kind) for case in rows.cases])[rows.note]
     owner, step = np.nonzero(facts["earlier"][lead])
     near, near_step = np.nonzero(facts["earlier"][headline][:, :3])
+    chapter, group = (np.array([_hash(p.code[:length]) for p in rows.proposals], np.int64) for length in (1, 3))
+    one, other = _beside_headlines(rows)
+    one, other = one[group[one] != group[other]], other[group[one] != group[other]]
     return {
         "code": Keys(code),
         "parent": Keys(hierarchy.parent_code[rows.concept]),
@@ -204,5 +209,16 @@ def _keys(rows: Rows) -> dict[str, Keys]:
         "category_section": Keys(mix(category, facts["section"][headline])),
         "branch_kind_section": Keys(mix(branch, kind, facts["section"][headline])),
         "heading_kind": Keys(mix(facts["heading"][headline], kind)),
+        "category_beside": Keys(mix(category[one], group[other]), one),
+        "chapter_beside": Keys(mix(chapter[one], group[other]), one),
         "headline_earlier_words": Keys(facts["earlier"][headline[near], near_step], near),
     }
+
+
+def _beside_headlines(rows: Rows) -> Pairs:
+    """Each proposal with the first sure ones that its note gives as diagnoses, reasons or operations."""
+    stated = np.isin(rows.facts["section"][rows.headline], _HEADLINES)
+    headlines = np.flatnonzero(stated & (rows.best_score >= SURE))
+    first, end = (np.searchsorted(rows.note[headlines], rows.note, side) for side in ("left", "right"))
+    one, other = ranges(first, np.minimum(end, first + _MOST_HEADLINES))
+    return Pairs(one, headlines[other])
