@@ -1,12 +1,12 @@
 """The texts of `tests/cases` must be new to the built-in models, or those tests would show only what they remember."""
 
 import ast
-import json
 import re
 from pathlib import Path
 
 import pytest
 
+from scripts.reports import rows_of
 from scripts.written_notes import training_notes, written_notes
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.resources import DATA
@@ -33,8 +33,8 @@ def trained():
     """The sentences of the written and the generated training texts."""
     terminology = read_sources(recipe_for([DEFAULT_MODEL]).sources, lexicon=True)
     texts = [note.text for note in training_notes(written_notes("notes"), terminology)[0]]
-    with (DATA / "kb/reports/written.jsonl").open(encoding="utf-8") as reports:
-        texts += [json.loads(line)["text"] for line in reports]
+    for name in ("written", "scattered"):
+        texts += [row["text"] for row in rows_of(DATA / f"kb/reports/{name}.jsonl")]
     return {words for text in texts for words in sentences(text)}
 
 
