@@ -6,6 +6,7 @@ from shallowcode.codesets.icd10cm.mentions import Mentions
 from shallowcode.codesets.icd10cm.ordering import in_sequence
 from shallowcode.codesets.icd10cm.review import add_remarks
 from shallowcode.codesets.icd10cm.rules import apply_rules
+from shallowcode.codesets.icd10cm.senses import with_senses
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.codesets.icd10pcs import ordering, steps
@@ -14,7 +15,7 @@ from shallowcode.codesets.icd10pcs.statuses import without_new_statuses
 from shallowcode.problems.code_set import Family, PlainCodes, Traits
 from shallowcode.problems.proposals import Case, Proposal, merged
 from shallowcode.records import Fact, Flag
-from shallowcode.terminology.concepts import PCS, Terminology
+from shallowcode.terminology.concepts import PCS, Concept, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.usual_procedures import usual_procedures
 
@@ -30,7 +31,12 @@ class IcdCodes(PlainCodes):
         self._families = Families(terminology)
 
     def completed(self, case: Case) -> Case:
-        return completed(case, self._terminology)
+        return completed(with_senses(case, self._concept_of), self._terminology)
+
+    def _concept_of(self, code: str) -> Concept | None:
+        """This terminology's concept for a code of ICD-10-CM."""
+        at = self._terminology.position.get((SYSTEM, code))
+        return None if at is None else self._terminology.concepts[at]
 
     def propose(self, case: Case) -> list[Proposal]:
         return with_usual_body_parts(case, super().propose(case), usual_procedures(self._terminology))

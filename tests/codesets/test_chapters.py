@@ -16,7 +16,29 @@ OUTPATIENT = {
         ("Diagnoses: R05.9, J20.9", "R05.9 J20.9"),
         ("Family history of colon cancer, Z80.0.", "Z80.0"),
     ],
+    "detail from elsewhere": [
+        ("[Diastolic heart failure|I50.30]. It is acute on chronic.", "I50.33"),
+        ("[Asthma|J45.909]. This is mild intermittent.", "J45.20"),
+        ("[Respiratory failure|J96.90]. It is chronic, with [hypoxia|R09.02].", "J96.11"),
+        ("[Afib|I48.91]. It is not paroxysmal.", "I48.91"),
+        ("[Afib|I48.91] and [cough|R05.9]. It is chronic.", "I48.91 R05.3"),
+        ("[Diabetes|E11.9]. She has had type 1 since childhood.", "E10.9"),
+        ("[Diabetes|E11.9]. Her son has type 1.", "E11.9"),
+        ("[Diabetes|E11.9]. She has type 1 tympanograms.", "E11.9"),
+        ("[Left hip pain|M25.552].\nAssessment: [Arthritis|M19.90].", "M16.12"),
+        ("[Left hip pain|M25.552], [wrist pain|M25.539]. [Arthritis|M19.90].", "M19.90 M25.552 M25.539"),
+        ("[Degenerative joint disease|M19.90] at L4-L5.", "M47.816"),
+    ],
+    "devices": [
+        ("DIAGNOSIS: Infection of the [right knee prosthesis|Z96.651].", "T84.53XA"),
+        ("DIAGNOSIS: Clotted AV graft.", "T82.868A"),
+        ("DIAGNOSIS: Pacemaker malfunction.", "T82.119A"),
+        ("DIAGNOSIS: No pacemaker malfunction.", ""),
+        ("DIAGNOSIS: [Pacemaker|Z95.0], [infection|B99.9].", "Z95.0 B99.9"),
+    ],
     "infections": [
+        ("[Klebsiella pneumonia|B96.1].", "J15.0"),
+        ("[UTI|N39.0] with [Klebsiella pneumonia|B96.1].", "N39.0 B96.1"),
         ("[Cellulitis of the face|L03.211] due to MRSA.", "L03.211 B95.62"),
         ("[Cellulitis of the face|L03.211]. Doxycycline to cover MRSA.", "L03.211"),
         ("[UTI|N39.0]. Her culture grew Klebsiella.", "N39.0 B96.1"),
@@ -76,6 +98,7 @@ OUTPATIENT = {
         ("[CAD|I25.10]. [Angina|I20.9] due to his coronary disease, i.e. [CAD|I25.10].", "I25.119"),
         ("[CAD|I25.10]. [Angina|I20.9] caused by [anemia|D64.9].", "I25.10 I20.89 D64.9"),
         ("History of [CVA|I63.9] with residual [aphasia|R47.01] and right [hemiplegia|G81.90].", "I69.320 I69.351"),
+        ("[Old stroke with dysarthria|I69.322]. [Dysarthria|R47.1].", "I69.322"),
         ("[Dysphagia|R13.10] due to an old [brain hemorrhage|I61.9].", "I69.191 R13.10"),
         ("Left-handed. Left-sided [weakness|R53.1] from a [stroke|I63.9] 3 years ago.", "I69.352"),
         ("History of [stroke|I63.9] with no residual [weakness|R53.1].", "Z86.73"),
@@ -170,6 +193,10 @@ OUTPATIENT = {
         ("[Well child|Z00.129]. MMR given today.", "Z00.129 Z23"),
         ("[Well child|Z00.129]. Mother declined the flu shot today.", "Z00.129"),
         ("[Well child|Z00.129]. He received MMR last year.", "Z00.129"),
+        ("[Well child|Z00.129]. [Otitis|H66.90].", "Z00.121 H66.90"),
+        ("[Annual physical|Z00.00]. [Hypertension|I10].", "Z00.00 I10"),
+        ("[Well child check|Z00.129] of a 2-week-old.", "Z00.111"),
+        ("Routine prenatal visit. G2P1 at 20 weeks.", "Z34.82"),
         ("Here for preoperative cardiac evaluation. [Hernia|K40.90].", "Z01.810 K40.90"),
         ("OPERATIVE REPORT\nINDICATIONS: Preoperative evaluation showed a [hernia|K40.90].", "K40.90"),
         ("PROCEDURE NOTE\nPROCEDURE: Colonoscopy.\nINDICATION: Surveillance, history of polyps.", "Z12.11 Z86.0100"),
@@ -204,6 +231,7 @@ INPATIENT = {
         ("G1 at 39 weeks. No meconium or nuchal cord. NSVD of a liveborn girl.", "O80 Z37.0 Z3A.39"),
         ("G2P1 at 38-1/7 with a prior C-section. A viable male infant was delivered.", "O34.219 Z37.0 Z3A.38"),
         ("DELIVERY NOTE: 41 weeks. [PROM|O42.90]. Live male infant.", "O42.92 O48.0 Z37.0 Z3A.41"),
+        ("G1 at 39 weeks. Liveborn girl. The baby had [low blood sugar|E16.2].", "Z37.0 Z3A.39"),
         ("G1 at 33 weeks in [preterm labor|O60.00]. She delivered a viable boy.", "O60.14X0 Z37.0 Z3A.33"),
         ("Liveborn male infant delivered in this hospital by cesarean. [Hypoglycemia|E16.2].", "Z38.01 P70.4"),
         ("Baby girl born today at 34 weeks, birth weight 1900 g. [Prematurity|P07.30].", "Z38.00 P07.17 P07.37"),
@@ -255,6 +283,8 @@ def test_a_drugs_name_is_its_codes_evidence(settled):
         ("History of [diabetes|E11.9]. [Heel ulcer|L97.409].", "E11.9", "E11.621 L97.409"),
         ("History of [diabetes|E11.9]. [Gout|M10.9].", "E11.9", "M10.9"),
         ("History of [hypertension|I10]. [ESRD|N18.6].", "I10", "I12.0 N18.6"),
+        ("History of [heart failure|I50.9]. [HTN|I10]. [CKD 2|N18.2].", "I50.9", "I13.0 I50.9 N18.2"),
+        ("ASSESSMENT: Now pregnant, with [preeclampsia|O14.90].", "O14.90", "O14.90"),
         ("History of [lymphoma|C85.90], currently under treatment.", "C85.90", "C85.90"),
     ],
 )
@@ -262,6 +292,11 @@ def test_a_doubted_code_is_chosen_where_a_guideline_calls_for_it(guidelines, mar
     case = marked_case(marked)
     scored = [replace(p, score=0.1 if p.code == doubted else 0.9) for p in guidelines.propose(case)]
     assert {p.code for p in guidelines.settle(case, scored, 0.5) if p.score >= 0.5} == set(wanted.split())
+
+
+def test_a_listed_drug_is_coded_only_beside_a_condition_that_is_surely_addressed(settled):
+    marked = "MEDICATIONS: Tresiba.\nASSESSMENT: [Diabetes|E11.9]."
+    assert [[p.code for p in settled(marked, score=score)] for score in (0.6, 0.9)] == [["E11.9"], ["E11.9", "Z79.4"]]
 
 
 def test_an_unsure_code_brings_no_companion(settled):

@@ -153,10 +153,33 @@ def test_chosen_codes_combine_in_any_order(settled, chosen, wanted):
         assert set(settled(dict.fromkeys(order, 0.9))) == set(wanted.split())
 
 
-def test_a_combination_is_as_sure_as_its_weakest_part(settled):
-    assert settled({"I10": 0.9, "N18.2": 0.6}) == {"I12.9": 0.6, "N18.2": 0.6}
+def test_a_combination_is_as_sure_as_all_its_parts_together(settled):
+    assert settled({"I10": 0.9, "N18.2": 0.6}) == {"I12.9": 0.54, "N18.2": 0.6}
+    assert settled({"I10": 0.6, "N18.2": 0.6}) == {"I12.9": 0.5, "N18.2": 0.6}
+
+
+def test_a_diagnosis_in_doubt_explains_no_symptom(settled):
+    assert set(settled({"R00.2": 0.9, "I48.0": 0.55})) == {"R00.2", "I48.0"}
 
 
 @pytest.mark.parametrize("scores", [{"I10": 0.9, "N18.2": 0.4}, {"R00.2": 0.9, "I48.0": 0.4}])
 def test_an_unsure_code_changes_no_other(settled, scores):
     assert settled(scores) == scores
+
+
+@pytest.mark.parametrize(
+    ("marked", "wanted"),
+    [
+        ("The lungs are clear, without [effusion|M25.40].", "J90"),
+        ("Echocardiogram.\nSmall [effusion|M25.40].", "I31.39"),
+        ("Lungs clear.\nThe knee has an [effusion|M25.40].", "M25.40"),
+        ("Lungs clear. Knee tender.\nSmall [effusion|M25.40].", "M25.40"),
+        ("VCUG shows [reflux|K21.9].", "N13.70"),
+        ("[Reflux|K21.9], on omeprazole.", "K21.9"),
+        ("[Reflux|K21.9].", "K21.9"),
+        ("Vasogenic [edema|R60.9].", "G93.6"),
+        ("MRI of the brain is normal. Mild [edema|R60.9].", "R60.9"),
+    ],
+)
+def test_a_word_is_read_by_what_the_note_is_about(guidelines, marked_case, marked, wanted):
+    assert [fact.code for fact in guidelines.completed(marked_case(marked)).facts] == [wanted]

@@ -40,6 +40,11 @@ CASES = {
         ("Overdose of Tylenol in a suicide attempt.", "965.4 E950.0"),
     ],
     "encounters and status": [
+        ("[ESRD|585.6], on hemodialysis.", "585.6 V45.11"),
+        ("SURGICAL HISTORY: CABG.\nASSESSMENT: [CAD|414.01].", "414.01 V45.81"),
+        ("[Colon cancer|153.9] metastatic to the liver and bone.", "153.9 197.7 198.5"),
+        ("A 70-year-old man with [breast cancer|174.9].", "175.9"),
+        ("[Systolic heart failure|428.20]. It is chronic.", "428.22"),
         ("[Obesity|278.00], BMI 36.2.", "278.00 V85.36"),
         ("Admitted for chemotherapy for [rectal cancer|154.1].", "154.1 V58.11"),
         ("Three weeks after left knee replacement for [arthritis|715.36]. Doing well.", "V54.81 V43.65"),
@@ -53,6 +58,7 @@ CASES = {
     "births": [
         ("She is 35 weeks pregnant, with [gestational hypertension|642.30].", "642.33"),
         ("G1 with [gestational hypertension|642.30]. She delivered a healthy boy.", "642.31 V27.0"),
+        ("G1 at 39 weeks, thick meconium. She delivered a healthy boy.", "656.81 V27.0"),
         ("Baby boy born today by cesarean, with [jaundice|782.4].", "V30.01 774.6"),
     ],
 }
@@ -120,3 +126,8 @@ def test_a_symptom_knows_what_explains_it(rules):
 @pytest.mark.parametrize(("older", "newer"), [("428.0", "I50.9"), ("724.2", "M54.50"), ("845.00", "S93.409A")])
 def test_a_counterpart_is_billable_and_says_least(older, newer):
     assert built_in_gems().newer(older) == newer
+
+
+def test_a_word_is_read_by_what_the_note_is_about(rules, marked_case):
+    case = rules.completed(marked_case("Chest x-ray: small [effusion|719.00].", system="icd9cm"))
+    assert [(fact.system, fact.code) for fact in case.facts] == [("icd9cm", "511.9")]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shallowcode.codesets.icd10cm.stated import OF_A_DELIVERY, OF_ANY_PATIENT
+from shallowcode.codesets.icd10cm.stated import OF_A_DELIVERY, OF_A_VISIT, OF_ANY_PATIENT
 from shallowcode.resources import kb_rows
 
 # By table, the columns that hold patterns and those that hold one billable code. `-` is neither.
@@ -13,6 +13,8 @@ COLUMNS = {
     "edits": ([0], [2]),
     "in_newborns": ([0], [1]),
     "in_pregnancy": ([0, 3], [1]),
+    "joints": ([0, 1], [2]),
+    "senses": ([], [1]),
     "organisms": ([], [0, 1, 2]),
     "osteoporotic_fractures": ([0], []),
     "partners": ([0, 1], []),
@@ -57,4 +59,8 @@ def test_each_external_cause_takes_a_seventh_character(code_set):
 
 
 def test_stated_codes_count_in_known_places():
-    assert set(cells("stated", [1])) == {*OF_ANY_PATIENT, *OF_A_DELIVERY}
+    assert set(cells("stated", [1])) == {*OF_ANY_PATIENT, *OF_A_VISIT, *OF_A_DELIVERY}
+
+
+def test_each_complication_of_a_device_takes_a_seventh_character(code_set):
+    assert unbillable(code_set, (f"{stem}A" for stem in cells("devices", range(6)))) == []

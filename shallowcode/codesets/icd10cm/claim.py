@@ -82,12 +82,14 @@ class Claim:
     def causes(self, effect: Mention, links: Sequence[str] = ("due to", "from")) -> list[tuple[int, int]]:
         """The tokens that its sentence gives as the cause of something: "due to X", "X-induced"."""
         wording, found = self.wording, []
-        for link in (link for meaning in links for link in wording.after(effect, meaning, _TO_LINK)):
+        # A fact's words may take in the link, as those of "neuropathy due" do.
+        start = effect._replace(end=max(effect.first + 1, effect.end - 1))
+        for link in (link for meaning in links for link in wording.after(start, meaning, _TO_LINK + 1)):
             is_denied = any(denial.distance(link) == 0 for denial in wording.near(link, "unrelated"))
             if not is_denied and not self.facts_within(effect.end, link.first):
                 last = min(wording.around(effect)[1], link.end + _CAUSE_AFTER)
                 stops = within(wording.found("no cause"), link.end, last)
-                found.append((link.end, stops[0].first if stops else last))
+                found.append((link.first, stops[0].first if stops else last))
         for link in wording.near(effect, "causing"):
             if link.first < effect.end and effect.first - link.end <= _CAUSE_BEFORE:
                 found.append((max(wording.around(effect)[0], link.first - _CAUSE_BEFORE), link.first))
@@ -109,7 +111,7 @@ class Claim:
 
     def confirm(self, doubted: Proposal, reason: Reason, beside: Sequence[Proposal]) -> None:
         """Choose a code that the selector did not, as others call for it."""
-        score = min(max(proposal.score for proposal in beside), max(self.sure, _STATED_SCORE))
+        score = min(max((proposal.score for proposal in beside), default=1.0), max(self.sure, _STATED_SCORE))
         self.put(doubted.code, [], reason.flag("companion", (proposal.code for proposal in beside)), score)
 
     def replace(self, olds: Sequence[Proposal], code: str, reason: Reason, words: Sequence[Mention] = ()) -> None:
@@ -148,7 +150,12 @@ class Claim:
 
     @cached_property
     def _sure_facts(self) -> list[int]:
-        return [at for at, fact in enumerate(self.case.facts) if fact.score >= _SURE_FACT and fact.system == SYSTEM]
+        """Those that score well, and the best of each chosen code."""
+        facts = self.case.facts
+        chosen = {max(p.facts, key=lambda at: facts[at].score) for p in self.chosen() if p.facts}
+        return [
+            at for at, fact in enumerate(facts) if fact.system == SYSTEM and (fact.score >= _SURE_FACT or at in chosen)
+        ]
 
     @cached_property
     def _sure_places(self) -> list[Mention]:

@@ -1,6 +1,7 @@
 """The conventions that hold in every chapter: both sides, combination codes, and what a diagnosis covers."""
 
 from collections.abc import Sequence
+from math import prod
 
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import (
@@ -20,6 +21,8 @@ from shallowcode.records import Flag
 
 # What a condition is "not related to" is named within this many tokens.
 _TO_THE_UNRELATED = 5
+# On real reports, a diagnosis that scores less took away far more right symptoms than wrong ones.
+_EXPLAINING_SCORE = 0.6
 # A new polyp or stroke is coded beside the history of an earlier one.
 _OF_EARLIER_ONES = Patterns("Z86.01 Z86.73")
 # The usual causes, which a note often names by a word that is no fact: "not diabetic in origin".
@@ -91,7 +94,7 @@ def _apply(claim: Claim, rule: Combination, chosen: list[Proposal]) -> bool:
     kind, verb = ("combination", "Combines") if len(found) > 1 or replaced else ("companion", "Goes with")
     codes = sorted({proposal.code for proposal in (*parts, *replaced) if proposal.score >= claim.sure})
     flag = Reason(f"{verb} {', '.join(codes)}", rule.guideline).flag(kind, codes)
-    score = min(max(proposal.score for proposal in matching) for matching in found)
+    score = max(claim.sure, round(prod(max(proposal.score for proposal in matching) for matching in found), 4))
     if combined := claim.put(gives, _facts(parts), flag, score):
         combined.words = tuple(dict.fromkeys(words for part in (combined, *parts) for words in part.words))
         earlier = (flag for part in replaced for flag in part.flags if flag.kind == "combination")
@@ -164,10 +167,10 @@ def _words_by(claim: Claim, proposal: Proposal, where: str, phrases: Sequence[Me
     return [phrase for place in places for phrase in within(phrases, *claim.wording.around(place)) if phrase.holds]
 
 
-def _is_only_listed(claim: Claim, diagnosis: Proposal) -> bool:
-    """The reflux of a past medical history does not explain today's chest pain."""
+def _may_explain(claim: Claim, diagnosis: Proposal) -> bool:
+    """The reflux of a past medical history does not explain today's chest pain, nor does a diagnosis in doubt."""
     sections = {claim.wording.section(place) for place in claim.places(diagnosis)}
-    return bool(sections) and sections <= {"history", "surgeries"}
+    return diagnosis.score >= _EXPLAINING_SCORE and not (sections and sections <= {"history", "surgeries"})
 
 
 def _is_typed(proposal: Proposal) -> bool:
@@ -182,7 +185,7 @@ def drop_covered(claim: Claim) -> None:
         for other in chosen if symptom_of or vague or code[0] == "Z" else ():
             if other.code == code or other.code not in claim.proposals:
                 continue
-            if symptom_of and other.code in symptom_of and not _is_only_listed(claim, other):
+            if symptom_of and other.code in symptom_of and _may_explain(claim, other):
                 kind, message, guideline = "symptom", f"Explains {code}, which is not coded apart", "I.B.5"
             elif vague and codes.refines(other.code, code):
                 kind, message, guideline = "specificity", f"Says more than {code}", "I.B.2"

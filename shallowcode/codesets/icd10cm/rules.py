@@ -1,8 +1,10 @@
 """The hard guidelines, in the order in which they change a note's scored codes."""
 
-from shallowcode.codesets.icd10cm import combining, edits
+from shallowcode.codesets.icd10cm import combining, details, edits
 from shallowcode.codesets.icd10cm.chapters import (
     aftercare,
+    checkups,
+    devices,
     drugs,
     endocrine,
     infections,
@@ -19,7 +21,7 @@ from shallowcode.codesets.icd10cm.chapters import (
 from shallowcode.codesets.icd10cm.chapters.births import Birth
 from shallowcode.codesets.icd10cm.claim import Claim
 from shallowcode.codesets.icd10cm.review import flag_first
-from shallowcode.codesets.icd10cm.stated import OF_ANY_PATIENT, add_stated
+from shallowcode.codesets.icd10cm.stated import OF_A_VISIT, OF_ANY_PATIENT, add_stated
 from shallowcode.codesets.icd10cm.typed import add_typed_codes
 
 
@@ -30,10 +32,12 @@ def apply_rules(claim: Claim) -> None:
     neoplasms.keep_treated(claim)
     combining.add_partners(claim)
     combining.join_sides(claim)
+    details.apply(claim)
+    add_stated(claim, OF_A_VISIT)
     combining.add_companions(claim)
     birth = Birth(claim)
     newborns.apply(claim, birth)
-    for chapter in (infections, endocrine, mental, strokes, ulcers, injuries):
+    for chapter in (infections, endocrine, mental, strokes, ulcers, injuries, devices):
         chapter.apply(claim)
     combining.combine(claim)
     endocrine.name_neuropathy(claim)
@@ -42,7 +46,7 @@ def apply_rules(claim: Claim) -> None:
     drugs.apply(claim)
     combining.drop_covered(claim)
     # These add to the codes that are left.
-    for chapter in (neoplasms, pain, aftercare, statuses):
+    for chapter in (neoplasms, pain, aftercare, statuses, checkups):
         chapter.apply(claim)
     add_stated(claim, OF_ANY_PATIENT)
     obstetrics.apply(claim, birth)

@@ -7,6 +7,7 @@ from shallowcode.codesets.icd10cm.tables import patterns_in, phrase_table
 from shallowcode.codesets.wording import Mention
 
 LISTED = ("diagnoses", "assessment")
+_VISITS = ("office", "consult", "other")
 _OF_THE_REASON = ("complaint", "indication", "initial", "diagnoses")
 _NOT_OF_TODAY = ("history", "surgeries", "family", "immunizations", "instructions")
 # "Here for" is followed by its purpose within this many tokens, and a vaccine stands this near to "given".
@@ -58,7 +59,7 @@ _COUNTS: dict[str, Callable[[Claim, Mention], bool]] = {
     "listed": _is_listed,
     "reason": _is_reason,
     "vaccine": _is_given_today,
-    "visit": lambda claim, words: claim.case.kind != "operative" and _is_reason(claim, words),
+    "visit": lambda claim, words: claim.case.kind in _VISITS and _is_reason(claim, words),
     "colonoscopy": _is_reason_for_colonoscopy,
     "operation": _is_operation,
     "procedure": lambda claim, words: claim.case.kind == "operative" and not words.assertion.historical,
@@ -67,7 +68,8 @@ _COUNTS: dict[str, Callable[[Claim, Mention], bool]] = {
     "before delivery": lambda claim, words: True,
 }
 OF_A_DELIVERY = ("pregnancy", "delivery", "before delivery")
-OF_ANY_PATIENT = _COUNTS.keys() - {*OF_A_DELIVERY}
+OF_A_VISIT = ("visit",)
+OF_ANY_PATIENT = _COUNTS.keys() - {*OF_A_DELIVERY, *OF_A_VISIT}
 
 
 def add_stated(claim: Claim, places: Collection[str]) -> None:

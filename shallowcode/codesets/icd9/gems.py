@@ -16,6 +16,8 @@ from shallowcode.terminology.packages import package_data
 _FORWARD = "icd9toicd10cmgem.csv"
 _DRUGS = Patterns("T36-T50")
 _ADVERSE = "5"
+# The GEMs add it to each kind of heart failure, but ICD-9-CM wants the note to say "congestive".
+_CONGESTIVE = "428.0"
 
 
 def _rows(name: str) -> Iterator[dict[str, str]]:
@@ -67,7 +69,7 @@ class Gems:
         """All that stand for it, with the main one first. An adverse effect takes only its drug's E code."""
         unsplit = f"{code[:-2]}X{code[-1]}"  # T83.511A is newer than the GEMs, which know it as T83.51XA.
         main = self._equivalents.of(code) or (self._equivalents.of(unsplit) if len(code) == len("T83.511A") else None)
-        further = tuple(self._further.get(code, {}).values())
+        further = tuple(older for older in self._further.get(code, {}).values() if older != _CONGESTIVE)
         if code in _DRUGS and self.codes.intent(code) == _ADVERSE:
             return further
         return (main, *further) if main else ()

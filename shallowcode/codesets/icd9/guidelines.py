@@ -17,7 +17,7 @@ from shallowcode.codesets.icd10cm.tables import Patterns, explaining, is_lasting
 from shallowcode.problems.code_set import Codes, Traits
 from shallowcode.problems.proposals import Case, Proposal, merged
 from shallowcode.records import Fact, Flag
-from shallowcode.terminology.concepts import ICD9
+from shallowcode.terminology.concepts import ICD9, Concept
 from shallowcode.terminology.icd10cm import SYSTEM
 
 # ICD-9-CM either has no such combination codes, or wants the note to state the link. It presumes only that
@@ -89,6 +89,10 @@ class Icd9Guidelines(IcdGuidelines):
         ]
         order = (groups[newer.code] for newer in in_sequence(self._gems.codes, counterparts))
         return [*(proposal for group in order for proposal in sorted(group, key=lambda p: p.code)), *others]
+
+    def _concept_of(self, code: str) -> Concept | None:
+        at = next((self._terminology.position.get((ICD9, older)) for older in self._gems.older(code)), None)
+        return None if at is None else self._terminology.concepts[at]
 
     def _translated(self, case: Case) -> Case:
         return case._replace(facts=list(map(self._translated_fact, case.facts)))

@@ -21,6 +21,7 @@ _WHY_UNDERDOSED = {"cost": "Z91.120", "forgot": "Z91.138", "by choice": "Z91.128
 _NO_REASON = "Z91.148"
 # A drug stands within this many tokens of what is said of it: "stopped taking all of his lisinopril".
 _TO_DRUG = 4
+_ADDRESSED, _SURELY_TREATED = ("diagnoses", "assessment", "plan", None), 0.8
 _NOT_TAKEN_NOW = ("allergies", "family", "operation", "procedure")
 
 
@@ -41,11 +42,6 @@ def _drugs() -> dict[str, _Drug]:
     return {row: _Drug(stem, code, patterns_in(treats)) for row, (stem, code, treats) in rows.items()}
 
 
-@cache
-def _treated() -> Patterns:
-    return Patterns(*(pattern for drug in _drugs().values() for pattern in drug.treats.patterns))
-
-
 def _named(claim: Claim) -> Sequence[Mention]:
     return claim.wording.found(None, phrase_table("drugs", 3).vocabulary)
 
@@ -55,7 +51,7 @@ def apply(claim: Claim) -> None:
     if claim.chosen(_CONDITIONS):
         _add_adverse_effects(claim, poisons)
         _add_underdosing(claim)
-    if claim.chosen(_treated()) or claim.wording.found("long term"):
+    if claim.case.kind not in ("operative", "radiology"):
         _add_long_term_use(claim)
 
 
@@ -132,7 +128,10 @@ def _add_long_term_use(claim: Claim) -> None:
         row = _drugs()[drug.meaning]
         if row.long_term in added or wording.document.form(drug.first) in stopped or not _is_taken(claim, drug):
             continue
-        if (treated := claim.chosen(row.treats)) or _is_called_long_term(claim, drug):
+        # A drug that the note only lists says little of this encounter, unless its condition is surely part of it.
+        least = claim.sure if wording.section(drug) in _ADDRESSED else _SURELY_TREATED
+        treated = [condition for condition in claim.chosen(row.treats) if condition.score >= least]
+        if treated or _is_called_long_term(claim, drug):
             claim.add(row.long_term, reason, treated, [drug])
             added.add(row.long_term)
 

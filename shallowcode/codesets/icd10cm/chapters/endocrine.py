@@ -49,6 +49,9 @@ def name_neuropathy(claim: Claim) -> None:
 def _one_type_of_diabetes(claim: Claim) -> None:
     """Type 2 is only what "diabetic neuropathy" is taken for when the note states no type."""
     types = {proposal.code[:3] for proposal in claim.chosen(_STATED_TYPES)}
+    # "He has type 1" states it as well, if the words end their clause and so are of nothing else.
+    said = [words for words in claim.wording.found("type 1") if words.holds] if claim.chosen(_TYPE_2) else []
+    types = types or {"E10" for words in said if _ends_its_clause(claim, words)}
     if len(types) != 1:
         return
     (category,) = types
@@ -56,6 +59,13 @@ def _one_type_of_diabetes(claim: Claim) -> None:
         if not any(claim.wording.near(place, "type 2") for place in claim.places(assumed)):
             reason = Reason("The type that the note states holds for all of this diabetes", "I.C.4.a.2")
             claim.replace([assumed], category + assumed.code[3:], reason)
+
+
+def _ends_its_clause(claim: Claim, words: Mention) -> bool:
+    wording = claim.wording
+    is_last = words.end == wording.around(words)[1] or wording.after(words, "clause end", 0)
+    others = [fact for fact in claim.facts_within(*wording.around(words)) if fact.first < words.first]
+    return bool(is_last) and all(fact.meaning in _DIABETES for fact in others) and not wording.found("type 2")
 
 
 def _with_hyperglycemia(claim: Claim) -> None:

@@ -18,6 +18,7 @@ _LOCAL = Patterns(
 )
 _INFECTIONS = Patterns(*_LOCAL.patterns, *_SEPSIS.patterns, "J13-J18")
 _HIV_STATUS = Patterns("Z21 R75")
+_AGENTS = Patterns("B95 B96")
 _SITELESS = Patterns("A49")
 _VAGUE_AGENTS = ("B95.5", "B95.8", "B96.89")
 _AGENT, _AS_SEPSIS, _AS_PNEUMONIA = range(3)
@@ -30,8 +31,20 @@ def apply(claim: Claim) -> None:
         claim.replace(status, "B20", reason, illness[:1])
     if infections := claim.chosen(_INFECTIONS):
         _name_organisms(claim, infections)
+    else:
+        _read_as_pneumonia(claim)
     if (sepsis := claim.chosen(_SEPSIS)) and not claim.chosen(_SEVERE):
         _add_severity(claim, sepsis)
+
+
+def _read_as_pneumonia(claim: Claim) -> None:
+    """ "Klebsiella pneumonia" is the germ's name misspelt only where the note has another infection."""
+    table = phrase_table("organisms", 3)
+    for agent in claim.chosen(_AGENTS):
+        if any(claim.case.facts[at].text.lower().endswith("pneumonia") for at in agent.facts):
+            for codes in (codes for codes in table.rows.values() if codes[_AGENT] == agent.code):
+                claim.replace([agent], codes[_AS_PNEUMONIA], Reason("The note names the organism", "I.C.1.b"))
+                break
 
 
 def _add_severity(claim: Claim, sepsis: list[Proposal]) -> None:

@@ -16,6 +16,9 @@ _NORMAL = Patterns("O80 O82 Z33.1 Z34")
 _PRENATAL = Patterns("O09 Z33.1 Z34")
 _PRETERM_LABOR, _RUPTURE = Patterns("O60.0 O60.10"), Patterns("O42.90")
 _WEEKS, _OUTCOMES = Patterns("Z3A"), Patterns("Z37")
+_MATERNAL, _OF_THIS_PREGNANCY = Patterns("O Z34 Z37 Z3A"), Patterns("O10-O15 O21.0 O21.1 O24 O26.6 O44 O45")
+# "The baby" stands at most this many tokens before what is said of it.
+_TO_THE_BABYS = 10
 _OF_THE_CHILD = Patterns("P Z38")
 # The weeks at which the second and third trimesters start, and at which a pregnancy is at term and past it.
 _TRIMESTER_STARTS, _TERM, _PAST_TERM = (14, 28), 37, 41
@@ -29,7 +32,10 @@ def apply(claim: Claim, birth: Birth) -> None:
         claim.add("Z33.1", Reason("The note calls the pregnancy incidental", "I.C.15.a.1"), [], incidental[:1])
         return
     if not claim.chosen(_ABORTIVE):
+        if birth.delivery:
+            _leave_out_the_babys(claim)
         if birth.is_pregnant:
+            _confirm_complications(claim, birth)
             add_stated(claim, OF_A_DELIVERY if birth.delivery else ("pregnancy",))
             _give_priority(claim)
         _set_term(claim, birth)
@@ -38,8 +44,25 @@ def apply(claim: Claim, birth: Birth) -> None:
         _add_outcome(claim, birth)
     if complications := claim.chosen(_COMPLICATIONS):
         claim.drop(_NORMAL, complications[0], Reason("The pregnancy or delivery has a complication", "I.C.15.n.1"))
-    if maternal := claim.chosen(Patterns("O Z34 Z37 Z3A")):
+    if maternal := claim.chosen(_MATERNAL):
         claim.drop(_OF_THE_CHILD, maternal[0], Reason("The child's codes are not for the mother", "I.C.16.a.1"))
+
+
+def _leave_out_the_babys(claim: Claim) -> None:
+    """What a delivery's record says of "the baby" is not the mother's."""
+    for proposal in [each for each in claim.proposals.values() if each.facts and each.code not in _MATERNAL]:
+        if all(claim.wording.before(place, "the baby", _TO_THE_BABYS) for place in claim.places(proposal)):
+            del claim.proposals[proposal.code]
+
+
+def _confirm_complications(claim: Claim, birth: Birth) -> None:
+    """The selector has seen few pregnancies. A complication in a delivery's record or an assessment is coded."""
+    current = (at for at in claim.known(_OF_THIS_PREGNANCY) if not claim.case.facts[at].historical)
+    known = {at for at in current if birth.delivery or claim.wording.section(claim.place(at)) in LISTED}
+    for proposal in sorted(claim.proposals.values(), key=lambda proposal: -proposal.score):
+        is_new = proposal.code in _OF_THIS_PREGNANCY and not claim.chosen(Patterns(proposal.code[:3]))
+        if is_new and not known.isdisjoint(proposal.facts):
+            claim.confirm(proposal, Reason("A complication of this pregnancy", "I.C.15.a.1"), [])
 
 
 def _give_priority(claim: Claim) -> None:
@@ -104,6 +127,7 @@ def _add_outcome(claim: Claim, birth: Birth) -> None:
     for outcome in claim.chosen(_OUTCOMES)[:1]:
         claim.drop(_PRENATAL, outcome, Reason("Supervision of a pregnancy ends with its delivery", "I.C.15.b.2"))
     at_term = not birth.weeks or birth.weeks[0] >= _TERM
-    normal = wording.current("normal delivery")
+    is_assisted = any(words.holds for meaning in ("cesarean", "assisted") for words in wording.found(meaning))
+    normal = wording.current("normal delivery") or ([] if is_assisted else wording.current("vaginal"))
     if normal and at_term and code == "Z37.0" and not claim.chosen(_CHAPTER):
         claim.add("O80", Reason("A delivery at term with no complication", "I.C.15.n.1"), [], normal[:1])

@@ -3,6 +3,7 @@
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
 from shallowcode.codesets.icd10cm.tables import Patterns, lookup, patterns_of
 from shallowcode.codesets.wording import Mention
+from shallowcode.problems.proposals import Proposal
 
 _STROKES = Patterns("I60-I63 I69 Z86.73")
 _SEQUELAE = Patterns("I69")
@@ -23,7 +24,17 @@ def apply(claim: Claim) -> None:
         if digit and (side is None or claim.wording.current("left-handed")):
             claim.replace([proposal], proposal.code[:-1] + digit, Reason("The affected side", "I.C.6.a"))
     if sequelae := claim.chosen(_SEQUELAE):
+        _drop_deficits(claim, sequelae)
         claim.drop(Patterns("Z86.73"), sequelae[0], Reason("The stroke has left a deficit", "I.C.9.d.3"))
+
+
+def _drop_deficits(claim: Claim, sequelae: list[Proposal]) -> None:
+    """A sequela's code holds its deficit."""
+    for deficit in claim.chosen(patterns_of("stroke_sequelae")):
+        ending, effect = lookup("stroke_sequelae", deficit.code) or ("", "")
+        holding = [sequela for sequela in sequelae if sequela.code[5:].startswith(ending.rstrip("*"))]
+        if holding and effect == "replaces":
+            claim.leave_out([deficit], holding[0], _SEQUELA)
 
 
 def _dominance(claim: Claim, side: str | None) -> str | None:
