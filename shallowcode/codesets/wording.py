@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import product
+from itertools import accumulate, product
 from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
@@ -191,7 +191,7 @@ class Wording:
         if not places:
             return []
         words = np.array([token for first, end in places for token in range(first, end)])
-        starts = np.cumsum([0, *(end - first for first, end in places)])
+        starts = np.array([0, *accumulate([end - first for first, end in places])])
         return self.document.assertions(starts, words, procedures=procedures)
 
 

@@ -70,7 +70,7 @@ def boundary_features(candidates: Candidates, around: Surroundings, sure: Array,
     claims = matched & sure[row]
     others = np.bincount(token[claims], minlength=len(tokens.kind))[token] - claims
     stem, kind = tokens.stem[token], tokens.kind[token]
-    before, after = (candidates.batch.neighbours(step)[token] for step in (-1, 1))
+    before, after = (candidates.batch.neighbours(token, step) for step in (-1, 1))
     left, right = value_at(tokens.stem, before), value_at(tokens.stem, after)
     inward, outward = np.where(place == BEFORE, right, left), np.where(place == BEFORE, left, right)
     likeness = _likeness(candidates, row, token) * ~matched * (kind == CONTENT)

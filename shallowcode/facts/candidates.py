@@ -141,7 +141,7 @@ class Candidates:
 
 def value_at(values: Array, tokens: Array, outside: float = 0) -> Array:
     """`values` at each token, or `outside` where the token is -1."""
-    return np.append(values, outside)[tokens]
+    return np.where(tokens >= 0, values[tokens], outside)
 
 
 @light_kernel

@@ -38,7 +38,7 @@ def gap_features(candidates: Candidates, gap_row: Array, gap_token: Array) -> tu
     }
     shape = sums(owner, mix(link[first], link[last], integers(words.clip(max=3)), integers(breaks > 0)), size)
     short = words <= ITEM_WORDS * np.bincount(gap, link > 0, len(first))
-    goes_on = value_at(tokens.link, candidates.batch.neighbours(1)[candidates.clusters.last]) > 0
+    goes_on = value_at(tokens.link, candidates.batch.neighbours(candidates.clusters.last, 1)) > 0
     clear = listed & short & ((strongest > LINKS[","]) | goes_on[owner])
     return Table(size, columns, {"alignment.gap_shape": Keys(shape)}), np.isin(run, runs[clear])
 

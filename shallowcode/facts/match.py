@@ -57,7 +57,7 @@ def _alignment(candidates: Candidates, gap_row: Array, gap_token: Array) -> Tabl
     unmatched = np.bincount(gap_row, tokens.kind[gap_token] == CONTENT, size)
     capitals, expected = tokens.capitals[matched.token] == 1, descriptions.capitals[matched.word]
     cut_short = sum(
-        value_at(tokens.start, candidates.batch.neighbours(step)[end], -1) == tokens.start[end]
+        value_at(tokens.start, candidates.batch.neighbours(end, step), -1) == tokens.start[end]
         for end, step in ((clusters.first, -1), (clusters.last, 1))
     )
     columns = {
@@ -116,8 +116,8 @@ def _context(candidates: Candidates) -> Table:
     tokens, rows = batch.tokens, np.arange(size)
     table = Table(size, {"context.sentence_words": np.diff(batch.content.starts)[clusters.passage]})
     for side, edge, step in (("left", clusters.first, -1), ("right", clusters.last, 1)):
-        neighbour = batch.neighbours(step)[edge]
-        near, far = value_at(tokens.stem, neighbour), value_at(tokens.stem, batch.neighbours(2 * step)[edge])
+        neighbour = batch.neighbours(edge, step)
+        near, far = value_at(tokens.stem, neighbour), value_at(tokens.stem, batch.neighbours(edge, 2 * step))
         table.columns[f"context.{side}_kind"] = value_at(tokens.kind, neighbour, -1)
         table.columns[f"context.{side}_idf"] = value_at(candidates.token_idf, neighbour)
         table.columns[f"context.{side}_in_code"] = candidates.usage(rows, value_at(tokens.term, neighbour, -1))
@@ -160,8 +160,8 @@ def _parts_of_speech(candidates: Candidates, gap_row: Array, gap_token: Array) -
     keys = {
         "pos.words": Keys(tags),
         "pos.words_code": Keys(mix(tags, code)),
-        "pos.left_bigram": Keys(mix(value_at(tag, neighbours(-1)[clusters.first]), tag[clusters.first])),
-        "pos.right_bigram": Keys(mix(tag[clusters.last], value_at(tag, neighbours(1)[clusters.last]))),
+        "pos.left_bigram": Keys(mix(value_at(tag, neighbours(clusters.first, -1)), tag[clusters.first])),
+        "pos.right_bigram": Keys(mix(tag[clusters.last], value_at(tag, neighbours(clusters.last, 1)))),
         "pos.gap": Keys(tag[gap_token], gap_row),
         "pos.gap_code": Keys(mix(tag[gap_token], code[gap_row]), gap_row),
     }

@@ -131,8 +131,7 @@ def likeness_of(candidates: Candidates, terms: Array, tokens: Array) -> dict[str
 
 def synonym_support(index: Index, terms: Array, others: Array) -> Array:
     """In how many concepts each term and the other beside it replace each other."""
-    keys, size, found = index.statistics.synonym_keys, len(index.stems), np.zeros(len(terms), np.int32)
-    starts = offsets(np.bincount(keys // size, minlength=size))
+    keys, starts, found = index.statistics.synonym_keys, index.synonym_starts, np.zeros(len(terms), np.int32)
     _fill_support(keys, index.statistics.synonym_support, starts, integers(terms), integers(others), found)
     return found
 

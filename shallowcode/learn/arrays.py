@@ -45,12 +45,14 @@ def stable_hash(text: str) -> int:
 def offsets(sizes: Iterable[int] | Array) -> Array:
     """Where each of a run of groups starts in their flat array, then where the last one ends."""
     counts = sizes if isinstance(sizes, np.ndarray) else np.fromiter(sizes, np.int64)
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(counts, dtype=np.int64)])
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.add.accumulate(counts, dtype=np.int64, out=starts[1:])
+    return starts
 
 
 def owners(starts: Array) -> Array:
     """For each item of a flat array, the group that `starts` puts it in."""
-    return np.repeat(np.arange(len(starts) - 1), starts[1:] - starts[:-1])
+    return np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1])
 
 
 def look_up(keys: Array, values: Array, wanted: Array) -> Array:
@@ -102,20 +104,22 @@ def count_bits(mask: int) -> int:
 
 def ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     """Several ranges in one flat array: each item's range, and its value."""
-    size = np.maximum(ends - starts, 0).sum()
+    return _ranges(integers(starts), integers(ends))
+
+
+@kernel
+def _ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
+    size = 0
+    for number in range(len(starts)):
+        size += max(0, ends[number] - starts[number])
     owner, value = np.empty(size, np.int64), np.empty(size, np.int64)
-    _fill_ranges(integers(starts), integers(ends), owner, value)
-    return owner, value
-
-
-@light_kernel
-def _fill_ranges(starts: Array, ends: Array, owner: Array, value: Array) -> None:
     at = 0
     for number in range(len(starts)):
         item = starts[number]
         while item < ends[number]:
             owner[at], value[at] = number, item
             at, item = at + 1, item + 1
+    return owner, value
 
 
 def highest(groups: Array, values: Array, size: int, empty: float = 0.0) -> Array:

@@ -19,6 +19,7 @@ from shallowcode.problems.support import (
     BY_NAMES,
     NAMED_AXES,
     Names,
+    Stated,
     names_of,
     stated_for,
     support_by_axes,
@@ -192,7 +193,7 @@ def _best_candidates(
     sizes, chosen = np.zeros(len(problems.concept), np.int64), np.zeros(most, np.int64)
     evidence, measures = np.full((most, EVIDENCE_WORDS), -1), np.zeros((most, _MEASURES), np.float32)
     link_note(words, links)
-    symbols, count = np.unique(words.symbol), 0
+    symbols, count = words.symbol, 0
     strengths, sources = links.strength[symbols], links.token[symbols]
     for problem, first in enumerate(problems.concept):
         facts = problems.facts[problems.fact_starts[problem] : problems.fact_starts[problem + 1]]
@@ -217,28 +218,63 @@ def _best_candidates(
 def _measured(
     first: int, family: Family, mention: Array, names: Names, axes: Axes, named_axes: Array, prior: Array, links: Links
 ) -> tuple[Array, Array]:
-    """The members to keep, with the problem's first code first, and the measures of all.
+    """The members to keep, with the problem's first code first, and by member the measures of these.
 
     Any other must be billable, and the note must state its values and all the words of one of its names. More would
     be a guess.
     """
-    measures, promise = np.zeros((len(family.concepts), _MEASURES), np.float32), np.full(len(family.concepts), -np.inf)
+    measures = np.zeros((len(family.concepts), _MEASURES), np.float32)
+    kept, promises = np.zeros(_KEPT, np.int64), np.full(_KEPT, -np.inf)
     stated = stated_for(names, family.described, axes, links)
+    _measure(first, family, mention, names, axes, stated, named_axes, prior, links, measures, kept, promises)
+    return kept[: np.count_nonzero(promises > -np.inf)], measures
+
+
+@light_kernel
+def _measure(
+    first: int,
+    family: Family,
+    mention: Array,
+    names: Names,
+    axes: Axes,
+    stated: Stated,
+    named_axes: Array,
+    prior: Array,
+    links: Links,
+    measures: Array,
+    kept: Array,
+    promises: Array,
+) -> None:
+    """Fill the last three. Axes only lower a promise, so they are not measured where it is too low without them."""
     for member, concept in enumerate(family.concepts):
         if concept != first and (prior[concept] == -np.inf or not _has_names(names, family.described[member])):
             continue
         row = measures[member]
         support_by_names(names, family.described[member], links, mention, row[:_NAMES])
-        if concept != first and row[_MISSING] and not row[_LONGEST]:
+        is_named = row[_LONGEST] or not row[_MISSING]
+        if concept != first and (not is_named or _promise(row, prior[concept]) <= promises[-1]):
             continue
         support_by_axes(names, family.described[member], axes, stated, links, named_axes, row[_NAMES:])
-        if concept == first:
-            promise[member] = np.inf
-        elif not row[_INVENTED]:
-            fit = row[_COVER] + row[_EXPLAINED] - row[_CONTRADICTED] / 2 - row[_LEFT_OUT] / 4
-            promise[member] = fit + _MATCHED_WEIGHT * row[_MATCHED] + _USAGE_WEIGHT * prior[concept]
-    kept = np.argsort(-promise, kind="mergesort")[:_KEPT]
-    return kept[promise[kept] > -np.inf], measures
+        if concept == first or not row[_INVENTED]:
+            _insert(member, np.inf if concept == first else _promise(row, prior[concept]), kept, promises)
+
+
+@light_kernel
+def _promise(measures: Array, prior: float) -> float:
+    fit = measures[_COVER] + measures[_EXPLAINED] - measures[_CONTRADICTED] / 2 - measures[_LEFT_OUT] / 4
+    return fit + _MATCHED_WEIGHT * measures[_MATCHED] + _USAGE_WEIGHT * prior
+
+
+@light_kernel
+def _insert(member: int, promise: float, kept: Array, promises: Array) -> None:
+    """Put a member in its place among the most promising. The earlier one wins a tie."""
+    at = len(kept)
+    while at and promises[at - 1] < promise:
+        at -= 1
+        if at + 1 < len(kept):
+            kept[at + 1], promises[at + 1] = kept[at], promises[at]
+    if at < len(kept):
+        kept[at], promises[at] = member, promise
 
 
 @kernel

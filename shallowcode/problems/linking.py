@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.facts.retrieval.batch import Encoder
-from shallowcode.learn.arrays import Array, kernel, offsets, ranges
+from shallowcode.learn.arrays import Array, light_kernel, offsets, ranges
 from shallowcode.problems.attributes import attributes
 from shallowcode.problems.mentions import Mentions
 from shallowcode.text.document import Document
@@ -56,7 +56,7 @@ def words_of(document: Document, mentions: Mentions, encoder: Encoder, terms: in
     tokens, sentences, sentence = document.tokens, document.sentences, document.sentence_of
     content = np.flatnonzero(tokens.kind == CONTENT)
     marks = np.cumsum(tokens.kind == BREAK)
-    known, worths = (column[tokens.word[content]] for column in encoder.terms_of(document))
+    known, worths = (column.take(tokens.word[content], axis=0) for column in encoder.terms_of(document))
     word, slot = np.nonzero((known >= 0) & (worths >= _LEAST_WORTH))
     opens = np.diff(marks[content] + sentence[content], prepend=-1) > 0
     tagged = attributes().in_notes(tokens.stem[content], opens)
@@ -66,11 +66,10 @@ def words_of(document: Document, mentions: Mentions, encoder: Encoder, terms: in
 
     term, counts, denied = np.full(len(marks), -1), np.zeros(len(marks), bool), np.zeros(len(marks), bool)
     term[content] = known[:, 0]
-    asserted = document.assertions(np.arange(len(content) + 1), content)
-    denied[content] = [assertion.status == "absent" for assertion in asserted]
-    counts[content] = [
-        assertion.status in ("present", "possible") and assertion.subject == "patient" for assertion in asserted
-    ]
+    assertions, which = document.distinct_assertions(content)
+    denied[content] = np.array([assertion.status == "absent" for assertion in assertions], bool)[which]
+    holds = [assertion.status in ("present", "possible") and assertion.subject == "patient" for assertion in assertions]
+    counts[content] = np.array(holds, bool)[which]
     claimed = np.zeros(len(marks), bool)
     claimed[mentions.tokens[np.repeat(mentions.score >= _SURE_FACT, np.diff(mentions.starts))]] = True
     by_section = np.array([_BY_SECTION.get(section.kind or "", _ELSEWHERE) for section in document.sections])
@@ -103,7 +102,7 @@ def no_links(symbols: int) -> Links:
     return Links(np.zeros(symbols), np.zeros(symbols, np.int64), np.zeros(symbols), np.zeros(symbols, np.bool_))
 
 
-@kernel
+@light_kernel
 def link_note(words: Words, links: Links) -> None:
     """Give each symbol the strength that it has for any of the note's problems."""
     for token in range(len(words.term)):
@@ -114,7 +113,7 @@ def link_note(words: Words, links: Links) -> None:
             _raise(words, links, token, words.anywhere[token])
 
 
-@kernel
+@light_kernel
 def link_mention(words: Words, mentions: Mentions, fact: int, links: Links) -> None:
     """Raise the strength of the symbols in and round one mention."""
     first, last, sentence = mentions.first[fact], mentions.last[fact], mentions.sentence[fact]
@@ -133,7 +132,7 @@ def link_mention(words: Words, mentions: Mentions, fact: int, links: Links) -> N
         _raise(words, links, token, 1.0)
 
 
-@kernel
+@light_kernel
 def _raise(words: Words, links: Links, token: int, strength: float) -> None:
     for at in range(words.starts[token], words.starts[token + 1]):
         symbol = words.symbol[at]

@@ -6,7 +6,7 @@ import numpy as np
 
 from shallowcode.facts.retrieval.catalogue import MENTION, TITLE
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, kernel, offsets, ranges
+from shallowcode.learn.arrays import Array, kernel, light_kernel, offsets, ranges
 from shallowcode.problems.attributes import Axes, attributes
 from shallowcode.problems.linking import NEAR, Links
 
@@ -38,8 +38,8 @@ BY_AXES = (
     "left_out",  # The strongest value that others of the family have, on an axis that this title leaves open
 )
 NAMED_AXES = ("side", "site", "spine", "acuity", "cause", "behaviour")
-_COVER, _EXPLAINED, _ANY, _LONGEST_NEAR, _LONGEST, _TITLE = map(
-    BY_NAMES.index, ("cover", "explained", "explained_by_any", "longest_near", "longest_anywhere", "title_cover")
+_COVER, _ANY, _LONGEST_NEAR, _LONGEST, _TITLE = map(
+    BY_NAMES.index, ("cover", "explained_by_any", "longest_near", "longest_anywhere", "title_cover")
 )
 _AXIS_COLUMNS = len(BY_AXES)
 
@@ -75,11 +75,14 @@ def names_of(index: Index) -> Names:
     return Names(starts, kept, value_starts, tagged.value, *columns)
 
 
-@kernel
+@light_kernel
 def support_by_names(names: Names, concept: int, links: Links, mention: Array, out: Array) -> None:
     """Write the measures of `BY_NAMES`. `mention` holds the terms of the problem's best mention."""
     out[:] = 0
-    best, held_by_any, whole = -1.0, 0, max(names.idf[mention].sum(), 1e-6)
+    best, held_by_any, whole = -1.0, 0, 0.0
+    for term in mention:
+        whole += names.idf[term]
+    whole = max(whole, 1e-6)
     for description in names.description[names.starts[concept] : names.starts[concept + 1]]:
         total = matched = near = missing = explained = 0.0
         weakest, denied = 1.0, False
@@ -93,15 +96,21 @@ def support_by_names(names: Names, concept: int, links: Links, mention: Array, o
                 if mention[word] == term:
                     explained, held_by_any = explained + idf / whole, held_by_any | 1 << word
         if best < 0:
-            out[_TITLE:] = matched / total, missing, weakest, 1.0 * denied
+            _write(out, _TITLE, (matched / total, missing, weakest, 1.0 * denied))
         if explained > 0:
             out[_LONGEST_NEAR] = max(out[_LONGEST_NEAR], total * (weakest >= NEAR))
             out[_LONGEST] = max(out[_LONGEST], total * (weakest > 0))
         if matched / total * (1 + explained) > best:
             best, source = matched / total * (1 + explained), 1.0 * names.source[description]
-            out[_COVER : _EXPLAINED + 1] = matched / total, near / total, missing, matched, weakest, source, explained
+            _write(out, _COVER, (matched / total, near / total, missing, matched, weakest, source, explained))
     for word in range(len(mention)):
         out[_ANY] += (held_by_any >> word & 1) * names.idf[mention[word]] / whole
+
+
+@light_kernel
+def _write(out: Array, first: int, values: tuple[float, ...]) -> None:
+    for at in range(len(values)):
+        out[first + at] = values[at]
 
 
 class Stated(NamedTuple):
@@ -126,7 +135,7 @@ def stated_for(names: Names, family: Array, axes: Axes, links: Links) -> Stated:
     return stated
 
 
-@kernel
+@light_kernel
 def support_by_axes(
     names: Names, concept: int, axes: Axes, stated: Stated, links: Links, named_axes: Array, out: Array
 ) -> None:
@@ -149,4 +158,4 @@ def support_by_axes(
             if named == axis:
                 lead = -stated.in_family[axis] if strength < 0 else 2 * strength - stated.strongest[axis]
                 out[_AXIS_COLUMNS + column] = lead
-    out[:_AXIS_COLUMNS] = 1.0 * len(values), least, invented, contradicted, outvoted, left_out
+    _write(out, 0, (1.0 * len(values), least, invented, contradicted, outvoted, left_out))

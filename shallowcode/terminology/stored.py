@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from shallowcode.learn.arrays import Array
+from shallowcode.learn.memo import Memo
 from shallowcode.learn.packed import Packed, pack
 from shallowcode.terminology.concepts import Concept, Key, Retired, SortedCodes, Terminology, sort_key
 from shallowcode.terminology.sides import side_table
@@ -19,6 +20,8 @@ _FIELDS = (
     *("code", "system", "name", "type", "parents", "synonyms"),
     *("aliases", "billable", "excludes", "code_first", "found_as"),
 )
+_MEMORY = 100_000
+_decoded = json.JSONDecoder().raw_decode
 _encoded = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -69,7 +72,7 @@ class _Concepts(Sequence[Concept]):
 
     def __getitem__(self, at: Any) -> Any:
         if (concept := self._read.get(at)) is None:
-            concept = self._read[at] = concept_of(_FIELDS, json.loads(self._rows[at]))
+            concept = self._read[at] = concept_of(_FIELDS, _decoded(self._rows[at])[0])
         return concept
 
     def __iter__(self) -> Iterator[Concept]:
@@ -81,18 +84,22 @@ class _Concepts(Sequence[Concept]):
 class _Positions(Mapping[Key, int]):
     def __init__(self, codes: SortedCodes) -> None:
         self._keys, self._positions = codes
-        self._found: dict[Key, int] = {}
+        self._found = Memo(self._find, _MEMORY)
 
     def __len__(self) -> int:
         return len(self._keys)
 
     def __getitem__(self, key: Key) -> int:
-        if (position := self._found.get(key)) is None:
-            at = bisect_left(self._keys, wanted := sort_key(*key))
-            if at == len(self._keys) or self._keys[at] != wanted:
-                raise KeyError(key)
-            position = self._found[key] = self._positions[at]
+        if (position := self._found[key]) is None:
+            raise KeyError(key)
         return position
+
+    def __contains__(self, key: Any) -> bool:
+        return self._found[key] is not None
+
+    def _find(self, key: Key) -> int | None:
+        at = bisect_left(self._keys, wanted := sort_key(*key))
+        return self._positions[at] if at < len(self._keys) and self._keys[at] == wanted else None
 
     def __iter__(self) -> Iterator[Key]:
         return (key.partition("\0")[::2] for key in self._keys)

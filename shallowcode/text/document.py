@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, offsets, owners
+from shallowcode.learn.arrays import Array, kernel, offsets, owners
 from shallowcode.records import Span
 from shallowcode.text import gaps
 from shallowcode.text.assertion import Assertion, Cue, decide
@@ -21,7 +21,6 @@ from shallowcode.text.tokenising import KnownWords, tokens_of
 from shallowcode.text.words import CONTENT
 
 _MASKED, _PREVENTABLE, _VACCINE = map(MEANINGS.index, ("masked", "preventable", "vaccine"))
-_BITS = 1 << np.arange(len(MEANINGS))
 
 
 class Document:
@@ -110,12 +109,21 @@ class Document:
         """
         table = assertion_cues(procedures=procedures)
         cues = self._reaching(table, starts, words)
-        sections = self.sentences.section[self.sentence_of[words[starts[1:] - 1]]].tolist()
         found = [
-            decide(reached, self.sections[section].kind, procedures)
-            for reached, section in zip(((cues >= 0) @ _BITS).tolist(), sections, strict=True)
+            decide(reached, self._kinds[section], procedures)
+            for reached, section in self._settings(cues, starts, words).tolist()
         ]
         return [self._linked(*pair, table) for pair in zip(found, cues, strict=True)] if linked else found
+
+    def distinct_assertions(self, words: Array) -> tuple[list[Assertion], Array]:
+        """Of each of many tokens by itself: the few different assertions, and which of them each token has."""
+        starts = np.arange(len(words) + 1)
+        reached, section = self._settings(
+            self._reaching(assertion_cues(procedures=False), starts, words), starts, words
+        ).T
+        distinct, which = np.unique(section << len(MEANINGS) | reached, return_inverse=True)
+        pairs = (divmod(pair, 1 << len(MEANINGS)) for pair in distinct.tolist())
+        return [decide(reached, self._kinds[section], False) for section, reached in pairs], which
 
     def masked(self, starts: Array, words: Array, *, procedures: bool = False) -> Array:
         """Whether each mention is only part of a phrase that states no diagnosis, as in "shingles vaccine"."""
@@ -124,6 +132,13 @@ class Document:
         reached = self._reaching(masking_cues(procedures=procedures), starts, words) >= 0
         listed = reached[:, _PREVENTABLE] & reached[:, _VACCINE]
         return (vaccines & (not procedures)) | reached[:, _MASKED] | listed
+
+    @cached_property
+    def _kinds(self) -> list[str | None]:
+        return [section.kind for section in self.sections]
+
+    def _settings(self, cues: Array, starts: Array, words: Array) -> Array:
+        return _meanings_and_sections(cues, starts, words, self.sentence_of, self.sentences.section)
 
     def _reaching(self, table: CueTable, starts: Array, words: Array) -> Array:
         if table not in self._cues:
@@ -137,3 +152,14 @@ class Document:
                 start, end = self.span_of(cues.first[cue], cues.end[cue])
                 found[meaning] = Cue(start, end, " ".join(self.text[start:end].lower().split()))
         return assertion._replace(cues=found)
+
+
+@kernel
+def _meanings_and_sections(cues: Array, starts: Array, words: Array, sentence_of: Array, section: Array) -> Array:
+    """A row for each mention: the set of the meanings that reach it, and the section of its last word."""
+    found = np.zeros((len(cues), 2), np.int64)
+    for mention in range(len(cues)):
+        for meaning in range(cues.shape[1]):
+            found[mention, 0] |= (cues[mention, meaning] >= 0) << meaning
+        found[mention, 1] = section[sentence_of[words[starts[mention + 1] - 1]]]
+    return found

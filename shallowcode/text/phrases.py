@@ -14,6 +14,8 @@ from shallowcode.text.tokens import Tokens, form_hash
 _FACTOR = 0x2545F4914F6CDD1D
 # In tokens. It keeps the cost of an endless run of fillers linear.
 _LONGEST_MATCH = 40
+# Most tokens open no phrase. A filter of this many bytes tells so, and unlike the trie stays in the processor's cache.
+_FILTER = 4096
 
 
 class Matches(NamedTuple):
@@ -52,10 +54,13 @@ class Phrases:
         symbols = np.array([hashed for phrase in spelt for hashed in phrase], np.int64)
         hashes, phrase, self.same = _build(symbols, offsets(map(len, spelt)))
         self._trie = _Trie(hashes, phrase)
+        self._may_open = np.zeros(_FILTER, np.bool_)
+        self._may_open[list({phrase_hashes[0] % _FILTER for phrase_hashes in spelt if phrase_hashes})] = True
 
     def every(self, tokens: Tokens) -> Matches:
         """All matches, and of those that start together the longest first."""
-        return Matches(*_find(self._trie, self._fillers, tokens.stem if self._stemmed else tokens.form, tokens.gap))
+        symbols = tokens.stem if self._stemmed else tokens.form
+        return Matches(*_find(self._trie, self._may_open, self._fillers, symbols, tokens.gap))
 
     def longest(self, tokens: Tokens) -> Matches:
         """From left to right, the longest match at each place that no earlier one covers."""
@@ -104,24 +109,39 @@ def _build(symbols: Array, starts: Array) -> tuple[Array, Array, Array]:
 
 
 @kernel
-def _find(trie: _Trie, fillers: Array, symbols: Array, gap: Array) -> tuple[Array, Array, Array]:
-    """No phrase goes on past the end of a line. Lines that a wrap parted are joined by now."""
-    found = [0] * 0  # numba needs the type.
+def _find(trie: _Trie, may_open: Array, fillers: Array, symbols: Array, gap: Array) -> tuple[Array, Array, Array]:
+    found = np.empty((3, len(symbols)), np.int64)
+    count = _write_matches(trie, may_open, fillers, symbols, gap, found)
+    if count > len(symbols):
+        found = np.empty((3, count), np.int64)
+        _write_matches(trie, may_open, fillers, symbols, gap, found)
+    return found[0, :count][::-1].copy(), found[1, :count][::-1].copy(), found[2, :count][::-1].copy()
+
+
+@light_kernel
+def _write_matches(trie: _Trie, may_open: Array, fillers: Array, symbols: Array, gap: Array, found: Array) -> int:
+    """Write as many as fit, the last first, and return how many there are.
+
+    No phrase goes on past the end of a line. Lines that a wrap parted are joined by now.
+    """
+    count = 0
     for first in range(len(symbols) - 1, -1, -1):
+        if not may_open[symbols[first] & (_FILTER - 1)]:
+            continue
         hashed = 0
         for last in range(first, min(len(symbols), first + _LONGEST_MATCH)):
             if last > first and gap[last] >= gaps.LINE:
                 break
             longer = hashed * _FACTOR + symbols[last]
             phrase = trie.phrase[_slot(trie, longer)]
-            if phrase >= 0:
-                found.extend((first, last + 1, phrase))
+            if phrase >= 0 and count < found.shape[1]:
+                found[0, count], found[1, count], found[2, count] = first, last + 1, phrase
+            count += phrase >= 0
             if last == first or not is_among(fillers, symbols[last]):
                 if phrase == -2:
                     break
                 hashed = longer
-    rows = np.array(found).reshape(-1, 3)[::-1]
-    return rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2].copy()
+    return count
 
 
 @kernel

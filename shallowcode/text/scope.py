@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, kernel, light_kernel
+from shallowcode.learn.arrays import Array, light_kernel
 from shallowcode.text.cues import (
     AT_CLOSE,
     BACKWARD,
@@ -50,13 +50,20 @@ class _Reach(NamedTuple):
     after_comma: bool
 
 
-@kernel
 def reaching(tokens: Tokens, sentences: Sentences, cues: Cues, scopes: Scopes, starts: Array, words: Array) -> Array:
     """A (spans, meanings) array: the nearest cue of each meaning that reaches each span, or -1.
 
     The tokens of span `s` are `words[starts[s]:starts[s + 1]]`, in rising order.
     """
     found = np.full((len(starts) - 1, _MEANINGS), -1)
+    _fill_reaching(tokens.shape, sentences, cues, scopes, starts, words, found)
+    return found
+
+
+@light_kernel
+def _fill_reaching(
+    shape: Array, sentences: Sentences, cues: Cues, scopes: Scopes, starts: Array, words: Array, found: Array
+) -> None:
     roles, ends = cues.roles, cues.ends
     for span in range(len(found)):
         held = words[starts[span] : starts[span + 1]]
@@ -80,10 +87,9 @@ def reaching(tokens: Tokens, sentences: Sentences, cues: Cues, scopes: Scopes, s
             else:
                 reached = _reaches(roles, ends, _reach(scopes, rule), direction, first, end, inside, stop)
                 if reached and direction in (PROPER, PROPER_BEFORE):
-                    reached = _is_proper(tokens.shape, min(end, inside[0]), max(first + 1, inside[-1] + 1))
+                    reached = _is_proper(shape, min(end, inside[0]), max(first + 1, inside[-1] + 1))
             if reached and (first <= inside[-1] or found[span, meaning] < 0):
                 found[span, meaning] = cue
-    return found
 
 
 @light_kernel

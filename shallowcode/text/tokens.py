@@ -2,12 +2,12 @@
 
 import struct
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from shallowcode.learn.arrays import Array, stable_hash
+from shallowcode.learn.memo import Memo
 from shallowcode.resources import kb_words
 from shallowcode.text.names import is_ambiguous
 from shallowcode.text.words import BREAK, JOINER, STOP, STOP_WORDS, Word, analyse
@@ -39,6 +39,8 @@ _ALIKE = dict.fromkeys("’‘`´", "'") | {str(year): ANY_YEAR for year in rang
 # "Returns for" tells what happened, and "return for" what to do.
 _NO_PLURALS = frozenset(("returns", "calls", "leads", "rules", "excludes"))
 _ROW = struct.Struct("6q")
+
+word_hash = Memo(stable_hash, 100_000).__getitem__
 
 
 class Tokens(NamedTuple):
@@ -74,7 +76,7 @@ class Spelling(NamedTuple):
 
 def form_hash(word: Word, written: str = "") -> int:
     """Every year has the same one, so that one cue serves them all."""
-    return stable_hash(written.lower() if written.lower() in _NO_PLURALS else _ALIKE.get(word.form, word.form))
+    return word_hash(written.lower() if written.lower() in _NO_PLURALS else _ALIKE.get(word.form, word.form))
 
 
 def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
@@ -89,12 +91,10 @@ def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
         shape |= WORDY * (len(written) >= _WORDY_LETTERS or (word.kind == STOP and len(written) > 1))
     mark = ord(written) if word.kind in (JOINER, BREAK) and len(written) == 1 else 0
     number = int(written) if written.isdecimal() and len(written) < 10 else -1
-    return Spelling(word, _ROW.pack(word.kind, form_hash(word, written), stable_hash(word.stem), mark, number, shape))
+    return Spelling(word, _ROW.pack(word.kind, form_hash(word, written), word_hash(word.stem), mark, number, shape))
 
 
-@lru_cache(maxsize=50_000)
-def spelt(written: str) -> Spelling:
-    return spelling_of(analyse(written), written)
+spelt = Memo[str, Spelling](lambda written: spelling_of(analyse(written), written), 50_000).__getitem__
 
 
 def columns_of(spellings: Sequence[Spelling]) -> Array:

@@ -1,6 +1,7 @@
 """The tables of `kb/guidelines/`, which `kb/README.md` describes."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -22,6 +23,9 @@ class Patterns:
         at = bisect_right(self._starts, code)
         return at > 0 and code <= self._ends[at - 1]
 
+    def may_start_with(self, letter: str) -> bool:
+        return any(start[:1] <= letter <= end[:1] for start, end in zip(self._starts, self._ends, strict=True))
+
 
 class Combination(NamedTuple):
     """`presumed` holds the positions of the needs that do not count if the note gives them another cause."""
@@ -40,9 +44,18 @@ def rows_of(name: str) -> list[tuple[Patterns, list[str]]]:
 
 
 @cache
+def _rows_by_letter(table: str, letter: str) -> list[tuple[Patterns, list[str]]]:
+    return [row for row in rows_of(table) if row[0].may_start_with(letter)]
+
+
+def _rows_with(table: str, code: str) -> Iterator[list[str]]:
+    return (rest for patterns, rest in _rows_by_letter(table, code[:1]) if code in patterns)
+
+
+@cache
 def lookup(table: str, code: str) -> list[str] | None:
     """The other cells of the first row whose patterns match a code."""
-    return next((rest for patterns, rest in rows_of(table) if code in patterns), None)
+    return next(_rows_with(table, code), None)
 
 
 @cache
@@ -54,7 +67,7 @@ def patterns_of(table: str) -> Patterns:
 @cache
 def preceding(code: str) -> Patterns:
     """The codes that stand before this one on a claim."""
-    return patterns_in(" ".join(rest[0] for patterns, rest in rows_of("sequence") if code in patterns))
+    return patterns_in(" ".join(rest[0] for rest in _rows_with("sequence", code)))
 
 
 class PhraseTable:
@@ -96,7 +109,7 @@ def explaining(code: str) -> Patterns | None:
     """The diagnoses of which a symptom is a routine part."""
     if code not in patterns_of("symptoms"):
         return None
-    return patterns_in(" ".join(rest[0] for patterns, rest in rows_of("symptoms") if code in patterns))
+    return patterns_in(" ".join(rest[0] for rest in _rows_with("symptoms", code)))
 
 
 @cache
@@ -108,7 +121,7 @@ def patterns_in(cell: str) -> Patterns:
 @cache
 def questions(code: str) -> list[str]:
     """What to ask for a more specific code."""
-    return [rest[0] for patterns, rest in rows_of("questions") if code in patterns]
+    return [rest[0] for rest in _rows_with("questions", code)]
 
 
 @cache

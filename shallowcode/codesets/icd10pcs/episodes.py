@@ -1,10 +1,10 @@
 """Whether two procedures of a stay were done at different times, so that neither is a step of the other."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from shallowcode.codesets.icd10pcs.phrases import vocabulary
 from shallowcode.codesets.wording import Mention, within, wording_of
+from shallowcode.learn.memo import remembered
 from shallowcode.problems.proposals import Case, Proposal
 
 # These are followed by the number of a day.
@@ -19,15 +19,15 @@ class Episodes:
 
     def __init__(self, case: Case) -> None:
         self._case, self._wording = case, wording_of(case.document)
-        self._time = cache(self._time_of)
 
     def are_apart(self, one: Proposal, other: Proposal) -> bool:
         if self._case.kind == "operative":
             return False
-        mine, theirs = ({self._time(at) for at in proposal.facts} - {None} for proposal in (one, other))
+        mine, theirs = ({self._time_of(at) for at in proposal.facts} - {None} for proposal in (one, other))
         is_later = any(time.startswith("later") for time in mine ^ theirs if time)
         return bool(mine - theirs and theirs) or (is_later and not mine & theirs)
 
+    @remembered
     def _time_of(self, fact: int) -> str | None:
         """The nearest day or date in its sentence, or else a "later" before it."""
         place = self._wording.place(self._case.facts[fact])

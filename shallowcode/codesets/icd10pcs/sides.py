@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from shallowcode.codesets.icd10pcs.anatomy import Anatomy, Place, part_of, regions_of
@@ -11,6 +11,7 @@ from shallowcode.codesets.icd10pcs.phrases import any_of
 from shallowcode.codesets.icd10pcs.report import DIAGNOSES, Report, among, distance
 from shallowcode.codesets.laterality import Laterality
 from shallowcode.codesets.wording import Mention
+from shallowcode.learn.memo import remembered
 from shallowcode.records import Flag
 from shallowcode.terminology.concepts import STEM
 
@@ -43,7 +44,6 @@ class _Target(NamedTuple):
 class Sides:
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._votes = cache(self._votes_for)
 
     def settled(self, drafts: Sequence[Draft]) -> list[Draft]:
         """Two drafts where both sides were treated and no code says so."""
@@ -62,7 +62,7 @@ class Sides:
         stated = {side for _, side in sure}
         for draft, side in zip(mentions, own, strict=True):
             group = self._report.codes.sides(draft.code)
-            votes = self._votes(self._target(draft)) if draft.is_done else []
+            votes = self._votes_for(self._target(draft)) if draft.is_done else []
             if draft.code[:STEM] == group.get("bilateral"):
                 # Its name means both sides, unless a title says less.
                 yield from self._sided(draft, titled if len(titled) == 1 else {"bilateral"})
@@ -110,6 +110,7 @@ class Sides:
                 ranked.append((key, side.meaning))
         return min(ranked)[1] if ranked else None
 
+    @remembered
     def _votes_for(self, target: _Target) -> list[Counter[str]]:
         """The sides that each of `DIAGNOSES`, the titles and the rest give to a procedure's part of the body."""
         report = self._report

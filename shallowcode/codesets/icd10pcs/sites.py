@@ -9,6 +9,7 @@ from typing import NamedTuple
 from shallowcode.codesets.icd10pcs.anatomy import Place, part_of, regions_of, with_part
 from shallowcode.codesets.icd10pcs.drafts import SURE, Draft, leading, procedures
 from shallowcode.codesets.icd10pcs.report import DIAGNOSES, Report, among, distance
+from shallowcode.learn.memo import remembered
 from shallowcode.terminology.concepts import STEM
 
 # By a usual code, the body parts that may take its place. Any other code keeps its body system.
@@ -51,7 +52,6 @@ def _choices(stem: str) -> re.Pattern[str]:
 class Sites:
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._all, self._in_note = cache(self._sites_for), cache(self._site_of_note)
 
     def settled(self, drafts: Sequence[Draft]) -> list[Draft]:
         """One draft for each site."""
@@ -75,7 +75,7 @@ class Sites:
                 regions = self._regions(draft)
                 is_needed = "4" in draft.open and "?" not in draft.open
                 finer = [site for site in lent if not regions or regions & site.place.anatomy.regions]
-                sites = finer or self._in_note(draft.code[:STEM], regions, is_needed) or sites
+                sites = finer or self._site_of_note(draft.code[:STEM], regions, is_needed) or sites
             if sites:
                 yield from self._placed(draft, sites)
             elif "4" not in draft.open:
@@ -90,6 +90,7 @@ class Sites:
             same = stem == self._report.codes.found_as(draft.code)
             yield draft.settled(draft.code if same else code, "4~?", "site", self._report.words(site.place))
 
+    @remembered
     def _sites_for(self, stem: str) -> dict[Place, _Site]:
         """The note's places at which this operation can be done."""
         found, choices = {}, _choices(stem)
@@ -102,7 +103,7 @@ class Sites:
 
     def _stated(self, draft: Draft) -> list[_Site]:
         """The nearest site in its sentence, and those in one list with it."""
-        report, sites = self._report, self._all(draft.code[:STEM])
+        report, sites = self._report, self._sites_for(draft.code[:STEM])
         is_endoscopy = draft.code[STEM] == "8" and report.is_operative and not draft.is_title
         vague: list[_Site] = []
         for back in range(1 + _ENDOSCOPY_SENTENCES * is_endoscopy):
@@ -132,10 +133,11 @@ class Sites:
         places = among(self._report.places, self._report.sentence(draft.place)) if draft.is_title else ()
         return frozenset(region for place in places for region in place.anatomy.regions)
 
+    @remembered
     def _site_of_note(self, stem: str, regions: frozenset[str], is_needed: bool) -> list[_Site]:
         """Those of the diagnosis, or else the one that an operative report keeps naming."""
         report = self._report
-        sites = [site for site in self._all(stem).values() if not regions or regions & site.place.anatomy.regions]
+        sites = [site for site in self._sites_for(stem).values() if not regions or regions & site.place.anatomy.regions]
         sites = [site for site in sites if not site.is_vague] or (sites if is_needed else [])
         for section in DIAGNOSES:
             if named := {site.stems: site for site in sites if report.section(site.place.first) == section}:

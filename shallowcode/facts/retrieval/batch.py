@@ -3,25 +3,30 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from shallowcode.facts.letters import Letters, letters_of
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.facts.retrieval.vocabulary import STAND_INS, Vocabulary
-from shallowcode.learn.arrays import Array, offsets, owners, ranges, stable_hash
+from shallowcode.learn.arrays import Array, offsets, owners, ranges
+from shallowcode.learn.memo import Memo
 from shallowcode.text.document import Document
 from shallowcode.text.passages import Passages
 from shallowcode.text.tagging import Tagger
+from shallowcode.text.tokens import word_hash
 from shallowcode.text.words import BREAK, CONTENT, Word
 
 LINKS = {",": 1, "and": 2, "or": 2, "&": 2, "nor": 2, "/": 3}
 
 _MEMORY = 50_000
-_WORD_COLUMNS = 7
-_ROW = struct.Struct(f"{_WORD_COLUMNS + 2 * STAND_INS}q")
+# A word's row has this many values for `Tokens`, then its term and each stand-in, with their worth in percent.
+_WORD_COLUMNS = 6
+_TERM_COLUMNS, _WORTH_COLUMNS = slice(_WORD_COLUMNS, None, 2), slice(_WORD_COLUMNS + 1, None, 2)
+_ROW = struct.Struct(f"{_WORD_COLUMNS + 2 * (1 + STAND_INS)}q")
 _NO_STAND_INS = (-1, 0) * STAND_INS
 
 
@@ -103,10 +108,10 @@ class Batch:
         body = self.token_starts[:-1] + self.passages.label_tokens
         return np.arange(len(self.passage_of)) < body[self.passage_of]
 
-    def neighbours(self, step: int) -> Array:
-        """For each token, the one `step` places on in its passage, or -1."""
-        other = np.arange(len(self.passage_of)) + step
-        inside = (self.token_starts[self.passage_of] <= other) & (other < self.token_starts[self.passage_of + 1])
+    def neighbours(self, tokens: Array, step: int) -> Array:
+        """For each of these tokens, the one `step` places on in its passage, or -1."""
+        other, passage = tokens + step, self.passage_of[tokens]
+        inside = (self.token_starts[passage] <= other) & (other < self.token_starts[passage + 1])
         return np.where(inside, other, -1)
 
 
@@ -117,17 +122,23 @@ class Encoder:
         self._index = index
         self._tagger = tagger
         self._vocabulary = Vocabulary(index)
-        self._row = lru_cache(_MEMORY)(self._look_up)
+        self._rows = Memo(self._look_up, _MEMORY)
+        self._tables: WeakKeyDictionary[Document, Array] = WeakKeyDictionary()
 
     def read(self, text: str) -> Document:
         return Document(text, self._vocabulary)
 
     def terms_of(self, document: Document) -> tuple[Array, Array]:
         """Two (words, 1 + `STAND_INS`) arrays: each word's term and its stand-ins, padded with -1, and their worth."""
-        table = np.frombuffer(b"".join(map(self._row, document.words)), np.int64).reshape(-1, _ROW.size // 8)
-        return np.c_[table[:, 1], table[:, _WORD_COLUMNS::2]], np.c_[
-            np.ones(len(table)), table[:, _WORD_COLUMNS + 1 :: 2] / 100
-        ]
+        table = self._table(document)
+        return table[:, _TERM_COLUMNS], table[:, _WORTH_COLUMNS] / 100
+
+    def _table(self, document: Document) -> Array:
+        """The row of `_look_up` for each of a document's words."""
+        if (table := self._tables.get(document)) is None:
+            rows = b"".join(map(self._rows.__getitem__, document.words))
+            table = self._tables[document] = np.frombuffer(rows, np.int64).reshape(-1, _ROW.size // 8)
+        return table
 
     def encode(self, texts: Sequence[str]) -> Batch:
         return self.encode_pieces([Piece(document, document.passages) for document in map(self.read, texts)])
@@ -142,12 +153,11 @@ class Encoder:
         def gathered(name: str) -> Array:
             return np.concatenate([getattr(d.tokens, name)[rows] for d, rows in zip(documents, sources, strict=True)])
 
-        first_words = offsets(len(document.words) for document in documents)
-        used, row = np.unique(gathered("word") + first_words[note[owners(token_starts)]], return_inverse=True)
-        every = [word for document in documents for word in document.words]
-        words = [every[at] for at in used.tolist()]
-        table = np.frombuffer(b"".join(map(self._row, words)), np.int64).reshape(-1, _ROW.size // 8)
-        kind, term, stem, form, capitals, misspelt, link = (column[row] for column in table.T[:_WORD_COLUMNS])
+        distinct = list(dict.fromkeys(documents))
+        first_word = dict(zip(distinct, offsets(len(document.words) for document in distinct).tolist(), strict=False))
+        row = gathered("word") + np.array([first_word[document] for document in documents])[note[owners(token_starts)]]
+        table = np.concatenate(list(map(self._table, distinct)))
+        kind, stem, form, capitals, misspelt, link, term = (column[row] for column in table.T[: _WORD_COLUMNS + 1])
         tokens = Tokens(
             start=gathered("start"),
             end=gathered("end"),
@@ -165,13 +175,14 @@ class Encoder:
             word=row,
         )
         token = np.flatnonzero(kind == CONTENT)
-        stand_in, percent = (np.ascontiguousarray(table[row[token], _WORD_COLUMNS + at :: 2]) for at in (0, 1))
+        rows = table.take(row[token], axis=0)
+        stand_in, percent = (np.ascontiguousarray(rows[:, kept][:, 1:]) for kept in (_TERM_COLUMNS, _WORTH_COLUMNS))
         linked = np.diff(np.cumsum(link > 0)[token], prepend=0) > 0
         starts = np.searchsorted(token, token_starts)
         label_words = np.searchsorted(token, token_starts[:-1] + passages.label_tokens) - starts[:-1]
         content = Content(starts, token, term[token], stand_in, percent / 100, linked, label_words)
-        section = np.array([_hash(name) for piece in pieces for name in _labels_or_sections(piece)], np.int64)
-        stems = letters_of([word.stem for word in words])
+        section = np.array([word_hash(name) for piece in pieces for name in _labels_or_sections(piece)], np.int64)
+        stems = letters_of([word.stem for document in distinct for word in document.words])
         return Batch(documents, passages, note, token_starts, section, tokens, content, stems)
 
     @staticmethod
@@ -181,7 +192,7 @@ class Encoder:
             for document, passages in pieces
             for at in range(len(passages.first))
         )
-        return np.array(list(map(_hash, tagger.tags(written))), np.int64)
+        return np.array(list(map(word_hash, tagger.tags(written))), np.int64)
 
     def _look_up(self, word: Word) -> bytes:
         """A word's values for the columns of `Tokens` that depend on it alone, then its stand-ins with their worth."""
@@ -193,13 +204,9 @@ class Encoder:
                 stem = self._index.stems[term]
             for other, worth in self._vocabulary.stand_ins(stem):
                 stand_ins += other, round(100 * worth)
-        stem_hash = stable_hash(stem)
-        form_hash = stem_hash if word.form == stem else stable_hash(word.form)
-        values = word.kind, term, stem_hash, form_hash, word.capitals, stem != word.stem, LINKS.get(word.form, 0)
-        return _ROW.pack(*values, *stand_ins, *_NO_STAND_INS[len(stand_ins) :])
-
-
-_hash = lru_cache(maxsize=5000)(stable_hash)
+        hashes = word_hash(stem), word_hash(word.form)
+        values = word.kind, *hashes, word.capitals, stem != word.stem, LINKS.get(word.form, 0)
+        return _ROW.pack(*values, term, 100, *stand_ins, *_NO_STAND_INS[len(stand_ins) :])
 
 
 def _tokens_of(passages: Passages) -> Array:

@@ -66,6 +66,11 @@ class Index:
     def stem_hashes(self) -> Array:
         return np.array([stable_hash(stem) for stem in self.stems], np.int64)
 
+    @cached_property
+    def synonym_starts(self) -> Array:
+        """Where each term's `synonym_keys` start."""
+        return np.searchsorted(self.statistics.synonym_keys, np.arange(len(self.stems) + 1) * len(self.stems))
+
     def described(self) -> Terminology:
         """The terminology with the descriptions that it was indexed by, to build another index from."""
         names: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
