@@ -53,11 +53,11 @@ _LOOK_ALIKE = re.compile(r"icd.?(?:9|10.?pcs)", re.IGNORECASE)
 _NUMBERED = re.compile(r"snomed|sct|cpt|icd.?9", re.IGNORECASE)
 
 
-def _mistakable(given: str | None, own: str) -> bool:
+def _mistakable(given: str | None, ours: str) -> bool:
     """Whether a code that is given with one system could equal one of another by mere chance."""
-    if own.startswith("icd"):
+    if ours.startswith("icd"):
         return (given or "").lower().startswith(("cpt", "hcpcs"))
-    return own == OMOP and bool(given and _NUMBERED.match(given))
+    return ours == OMOP and bool(given and _NUMBERED.match(given))
 
 
 def bare(code: str) -> str:
@@ -106,9 +106,9 @@ class Terminology:
         if system and system.lower() in self.releases and system.lower() != key[0]:
             return None
         found = [key[1]]
-        for own in found:
-            found += [new for new in self.retired.get((key[0], own), ()) if new not in found]
-        return tuple(own for own in found if (key[0], own) not in self.retired)
+        for successor in found:
+            found += [new for new in self.retired.get((key[0], successor), ()) if new not in found]
+        return tuple(successor for successor in found if (key[0], successor) not in self.retired)
 
     @cached_property
     def position(self) -> Mapping[Key, int]:
@@ -122,18 +122,18 @@ class Terminology:
     def starting(self, system: str, prefix: str) -> dict[str, int]:
         """The codes that start so, with their positions and in that order."""
         (keys, positions), skipped = self.sorted_codes, len(sort_key(system, ""))
-        first, end = (bisect_left(keys, sort_key(system, own)) for own in (prefix, f"{prefix}\U0010ffff"))
+        first, end = (bisect_left(keys, sort_key(system, bound)) for bound in (prefix, f"{prefix}\U0010ffff"))
         return {keys[at][skipped:]: positions[at] for at in sorted(range(first, end), key=positions.__getitem__)}
 
     @cached_property
     def _spellings(self) -> dict[str, list[int]]:
-        own: dict[str, list[int]] = {}
+        by_code: dict[str, list[int]] = {}
         aliased: dict[str, list[int]] = {}
         for at, concept in enumerate(self.concepts):
-            own.setdefault(bare(concept.code), []).append(at)
+            by_code.setdefault(bare(concept.code), []).append(at)
             for alias in concept.aliases:
                 aliased.setdefault(bare(alias), [at])
-        return aliased | own
+        return aliased | by_code
 
     def matching(self, code: str, system: str | None = None) -> list[int]:
         """The concepts that a code, as a user typed it, may stand for.
@@ -150,14 +150,14 @@ class Terminology:
             found = [at for at in found if not _mistakable(system, self.concepts[at].system)]
         if len(found) == 1 and (system or ICD9_PROCEDURES not in self.releases):
             return found
-        own = [(at, self.concepts[at]) for at in found]
+        choices = [(at, self.concepts[at]) for at in found]
         if ICD9_PROCEDURES in self.releases and not system and "." not in code:
             # "311" is a diagnosis as it is printed, and a procedure without its dot. "3605" is a retired procedure.
-            if any(c.billable and c.system != ICD9_PROCEDURES for _, c in own):
-                return [at for at, c in own if c.billable]
-            return [at for at, c in own if c.billable or c.code == bare(code) or len(own) > 1]
-        own = [(at, c) for at, c in own if c.code == code.strip() and (c.billable or c.system != PCS)] or own
-        return [at for at, c in own if c.billable or c.system != PCS] or [at for at, _ in own]
+            if any(c.billable and c.system != ICD9_PROCEDURES for _, c in choices):
+                return [at for at, c in choices if c.billable]
+            return [at for at, c in choices if c.billable or c.code == bare(code) or len(choices) > 1]
+        choices = [(at, c) for at, c in choices if c.code == code.strip() and (c.billable or c.system != PCS)] or choices
+        return [at for at, c in choices if c.billable or c.system != PCS] or [at for at, _ in choices]
 
     def _by_prefix(self, code: str) -> list[int]:
         """Five or six characters of an ICD-10-PCS code stand for its first four."""

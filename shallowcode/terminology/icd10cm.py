@@ -107,24 +107,24 @@ def default_among(title: str, children: Sequence[str]) -> int | None:
     """The position of the only child; else one that says no more than its parent; else the one called unspecified."""
     if len(children) == 1:
         return 0
-    own = set(essential_words(title))
+    title_words = set(essential_words(title))
     ranked: list[tuple[bool, int, bool, int, int]] = []
     for at, name in enumerate(children):
         words = set(essential_words(name))
-        added = words - own
+        added = words - title_words
         residual = bool(_RESIDUAL.search(name))
-        if words == own or (residual and len(added) <= 1 and not added & {"with", "other"} and not side(name)):
-            ranked.append((words != own, len(added), not residual, -len(words), at))
+        if words == title_words or (residual and len(added) <= 1 and not added & {"with", "other"} and not side(name)):
+            ranked.append((words != title_words, len(added), not residual, -len(words), at))
     return min(ranked)[-1] if ranked else None
 
 
 def _specialise(names: list[str], title: str, child_title: str) -> list[str]:
     """A parent's other names with what a child adds: "right" and "fracture of ankle"."""
-    own, childs = essential_words(title), essential_words(child_title)
-    added = [word for word in childs if word not in own]
+    title_words, childs = essential_words(title), essential_words(child_title)
+    added = [word for word in childs if word not in title_words]
     if (which := side(child_title)) and not side(title) and len(added) <= 2:
         return [f"{which} {name}" for name in names]
-    if 0 < len(added) <= 2 and set(own) <= set(childs) and not _VAGUE & set(added):
+    if 0 < len(added) <= 2 and set(title_words) <= set(childs) and not _VAGUE & set(added):
         return [f"{' '.join(added)} {name}" for name in names[1:]]
     return []
 

@@ -87,8 +87,8 @@ class Equivalents:
 
     def of(self, code: str) -> str | None:
         """Of several, the one that adds least to the code's names. A newer code goes by the one that it replaced."""
-        own = code.replace(".", "")
-        older = (own[:size] + ending for size in range(len(own), 2, -1) for ending in ("", "9", "0"))
+        undotted = code.replace(".", "")
+        older = (undotted[:size] + ending for size in range(len(undotted), 2, -1) for ending in ("", "9", "0"))
         targets = next((self._targets[other] for other in older if other in self._targets), [])
         known, said = (target for target in targets if target in self._titles), self._names.get(code, set())
         return min(known, key=lambda target: self._detail(target, said), default=None)

@@ -24,12 +24,12 @@ def with_lexicon(terminology: Terminology) -> Terminology:
     position = {concept.code: at for at, concept in enumerate(terminology.concepts)}
     sided = sides(terminology, position.values())
     names: defaultdict[int, list[str]] = defaultdict(list)
-    for code, *own in lexicon_rows():
+    for code, *everyday in lexicon_rows():
         at = position[code]
-        names[at] += own
+        names[at] += everyday
         if sided.get(at, {}).get(UNSTATED) == at:
             for which, other in sided[at].items():
-                names[other] += [f"{which} {name}" for name in own if which != UNSTATED and not side(name)]
+                names[other] += [f"{which} {name}" for name in everyday if which != UNSTATED and not side(name)]
     concepts = (replace(c, lexicon=tuple(names[at])) if at in names else c for at, c in enumerate(terminology.concepts))
     return terminology.with_concepts(concepts)
 

@@ -18,7 +18,7 @@ def merged(parts: Sequence[Terminology]) -> Terminology:
     releases: dict[str, str] = {}
     for part in sorted(parts, key=lambda part: "unknown" in part.releases.values()):
         known = Terminology((first for first, *_ in concepts.values()), releases)
-        fixed = {own.system for own in known.concepts if own.billable is not None}
+        fixed = {concept.system for concept in known.concepts if concept.billable is not None}
         for concept in part.concepts:
             key = concept.system, concept.code
             if concept.system in fixed and concept.billable is not None:
@@ -45,8 +45,8 @@ def merged(parts: Sequence[Terminology]) -> Terminology:
 
 def _report_missing_parents(terminology: Terminology) -> None:
     """In a user's own file they are typing errors, or the rest of a name that an unquoted comma cut."""
-    own = (concept for concept in terminology.concepts if terminology.releases[concept.system] == "unknown")
-    orphans = [c for c in own if any(terminology.find(code, c.system) is None for code in c.parents)]
+    unreleased = (concept for concept in terminology.concepts if terminology.releases[concept.system] == "unknown")
+    orphans = [c for c in unreleased if any(terminology.find(code, c.system) is None for code in c.parents)]
     if orphans:
         first = orphans[0]
         log.warning("Ignoring parents that %s lacks, in %d concepts such as %s", first.system, len(orphans), first.code)

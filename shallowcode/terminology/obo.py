@@ -55,7 +55,7 @@ def read_obo(path: Path, lines: list[str], *, system: str | None = None) -> Term
             )
         )
     own_ids = {concept.code for concept in concepts}
-    retired |= {(system, old): (own.code,) for own in concepts for old in own.aliases if old not in own_ids}
+    retired |= {(system, old): (concept.code,) for concept in concepts for old in concept.aliases if old not in own_ids}
     version = (_values(header, "data-version") or ["unknown"])[0]
     date = re.search(r"\d{4}-\d\d-\d\d", version)
     return Terminology(concepts, {system: date[0] if date else version}, retired)

@@ -102,9 +102,9 @@ def _read(download: Download) -> Terminology:
             return read(download)
     if inner := download.named(r".*\.zip"):
         raise ShallowcodeError(f"{download.path}: holds a zip, {inner[0].name}; name that one, unpacked if need be")
-    if [own.label for own in download.members] != [download.path] or suffix_of(download.path) in (".xml", ".pdf"):
+    if [member.label for member in download.members] != [download.path] or suffix_of(download.path) in (".xml", ".pdf"):
         raise ShallowcodeError(
-            f"{download.path}: no release that can be read. Expected {', '.join(own[0] for own in _RELEASES)}, "
+            f"{download.path}: no release that can be read. Expected {', '.join(release[0] for release in _RELEASES)}, "
             "or CDC's or CMS's files for ICD; name an OBO, MEDIC or table file by itself"
         )
     return _read_file(download.path, download)

@@ -28,7 +28,7 @@ def refuse_codes_made_numbers(labels: Iterable[Label], terminology: Terminology)
     lost = {code: whole for code in codes if not is_billable(code) for whole in _with_zeros(code) if is_billable(whole)}
     # Cells that list several codes stay text, and keep their zeros.
     if len(lost) > kept_zeros:
-        code = min(lost, key=lambda own: ("." not in own, own))
+        code = min(lost, key=lambda choice: ("." not in choice, choice))
         raise ShallowcodeError(
             f"a spreadsheet seems to have made the ICD-9 codes numbers, which drops their zeros: {code} may be "
             f"{lost[code]}. Export them again, with that column as text"

@@ -26,7 +26,7 @@ _encoded = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def save_terminology(terminology: Terminology, folder: Path) -> None:
-    pack((_encoded([getattr(own, name) for name in _FIELDS]) for own in terminology.concepts), folder, "concepts")
+    pack((_encoded([getattr(concept, name) for name in _FIELDS]) for concept in terminology.concepts), folder, "concepts")
     pack((_encoded([*key, new]) for key, new in terminology.retired.items()), folder, "retired")
     pack(terminology.sorted_codes.keys, folder, "codes")
     np.save(folder / "codes.positions.npy", np.array(terminology.sorted_codes.positions, np.int32))

@@ -35,7 +35,7 @@ _COLUMNS = (
 
 def is_athena(download: Download) -> bool:
     """A user's own table may be called concept.csv too."""
-    return any("vocabulary_id" in own.head().lower() for own in download.named(r"concept\.csv")) or bool(
+    return any("vocabulary_id" in member.head().lower() for member in download.named(r"concept\.csv")) or bool(
         download.named(r"concept_(relationship|synonym)\.csv")
     )
 

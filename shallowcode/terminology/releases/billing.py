@@ -59,11 +59,11 @@ def _procedure(code: str, system: str, name: str) -> Concept:
 
 def cpt_lists(download: Download) -> list[Member]:
     """The AMA's files by their names, the longest descriptions first; or a lone file of such lines."""
-    found = sorted(download.named(r"(LONG|MED|SHORT)UL?T?\.txt"), key=lambda own: own.name.upper())
+    found = sorted(download.named(r"(LONG|MED|SHORT)UL?T?\.txt"), key=lambda member: member.name.upper())
     if found or len(download.members) != 1 or "cpt" not in download.members[0].name.lower():
         return found
     return [
-        own for own in download.members if _CPT_ROW.fullmatch(own.head().lstrip("\ufeff").partition("\n")[0].strip())
+        member for member in download.members if _CPT_ROW.fullmatch(member.head().lstrip("\ufeff").partition("\n")[0].strip())
     ]
 
 

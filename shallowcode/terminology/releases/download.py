@@ -94,7 +94,7 @@ class Download(NamedTuple):
     options: Mapping[str, Sequence[str]]
 
     def named(self, pattern: str) -> list[Member]:
-        return [own for own in self.members if re.fullmatch(pattern, own.name, re.IGNORECASE)]
+        return [member for member in self.members if re.fullmatch(pattern, member.name, re.IGNORECASE)]
 
     def one(self, pattern: str) -> Member | None:
         if len(found := self.named(pattern)) > 1:
@@ -114,14 +114,14 @@ class Download(NamedTuple):
 def download_at(source: str) -> Iterator[Download]:
     path, options = parted(source)
     if path.suffix.lower() != ".zip" or path.is_dir():
-        files = sorted(own for own in path.rglob("*") if own.is_file()) if path.is_dir() else [path]
-        yield Download(path, _visible([(own, partial(io.FileIO, own)) for own in files], path), options)
+        files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+        yield Download(path, _visible([(file, partial(io.FileIO, file)) for file in files], path), options)
         return
     with parsing(path, "a zip file"):
         archive = zipfile.ZipFile(path)
     with archive:
-        check_expansion(sum(own.file_size for own in archive.infolist()), path.stat().st_size, path)
-        names = sorted(own.filename for own in archive.infolist() if not own.is_dir())
+        check_expansion(sum(entry.file_size for entry in archive.infolist()), path.stat().st_size, path)
+        names = sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
         yield Download(
             path,
             _visible([(path / PurePosixPath(n.lstrip("/")), partial(archive.open, n)) for n in names], path),

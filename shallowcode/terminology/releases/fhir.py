@@ -41,7 +41,7 @@ class _Listed(NamedTuple):
 
 
 def is_fhir(download: Download) -> bool:
-    return bool(download.named(r".*\.json")) or any("hl7.org/fhir" in own.head() for own in download.named(r".*\.xml"))
+    return bool(download.named(r".*\.json")) or any("hl7.org/fhir" in member.head() for member in download.named(r".*\.xml"))
 
 
 def read_fhir(download: Download) -> Terminology:
@@ -74,7 +74,7 @@ def _json(file: Member) -> Any:
 def _resources(value: Any) -> Iterator[Json]:
     kind = value.get("resourceType") if isinstance(value, dict) else None
     if kind == "Bundle":
-        yield from (own for entry in value.get("entry", ()) for own in _resources(entry.get("resource")))
+        yield from (resource for entry in value.get("entry", ()) for resource in _resources(entry.get("resource")))
     elif kind in ("CodeSystem", "ValueSet"):
         yield value
 
@@ -99,23 +99,23 @@ def _listed(resource: Json, file: Member) -> Iterator[_Listed]:
     include, exclude = (resource.get("compose", {}).get(key, ()) for key in ("include", "exclude"))
     if not all("concept" in part for part in (*include, *exclude)):
         raise ShallowcodeError(f"{file.label}: defines its codes by a rule; save its $expand from a terminology server")
-    unwanted = {(part["system"], own["code"]) for part in exclude for own in part["concept"]}
+    unwanted = {(part["system"], item["code"]) for part in exclude for item in part["concept"]}
     return (
-        _Listed(part["system"], own)
+        _Listed(part["system"], item)
         for part in include
-        for own in part["concept"]
-        if (part["system"], own["code"]) not in unwanted
+        for item in part["concept"]
+        if (part["system"], item["code"]) not in unwanted
     )
 
 
 def _system(address: str) -> str:
-    known = (name for name, own in ADDRESSES.items() if own.partition("//")[2] == address.partition("//")[2])
+    known = (name for name, uri in ADDRESSES.items() if uri.partition("//")[2] == address.partition("//")[2])
     return next(known, None) or re.split(r"[/:]", address.rstrip("/"))[-1].lower()
 
 
 def _properties(concept: Json, *names: str) -> list[Any]:
-    given = (own for own in concept.get("property", ()) if own.get("code") in names)
-    return [next((own[key] for key in _VALUES if key in own), own.get("valueCoding", {}).get("code")) for own in given]
+    given = (given_property for given_property in concept.get("property", ()) if given_property.get("code") in names)
+    return [next((given_property[key] for key in _VALUES if key in given_property), given_property.get("valueCoding", {}).get("code")) for given_property in given]
 
 
 def _read(resource: Json, listed: Sequence[_Listed], download: Download) -> Terminology:
@@ -134,7 +134,7 @@ def _read(resource: Json, listed: Sequence[_Listed], download: Download) -> Term
             continue
         named = [(own_language, item.get("display"))]
         named += [
-            (own.get("language", own_language).lower()[:2], own.get("value")) for own in item.get("designation", ())
+            (designation.get("language", own_language).lower()[:2], designation.get("value")) for designation in item.get("designation", ())
         ]
         named = [(tongue, " ".join((text or "").split())) for tongue, text in named]
         names = [text for tongue, text in named if text and tongue == language]
@@ -176,4 +176,4 @@ def _read(resource: Json, listed: Sequence[_Listed], download: Download) -> Term
         )
     if nameless:
         log.warning("%s: left out %d codes that have no name", download.path, nameless)
-    return Terminology(concepts, {own.system: str(resource.get("version", "undated")) for own in concepts}, retired)
+    return Terminology(concepts, {concept.system: str(resource.get("version", "undated")) for concept in concepts}, retired)

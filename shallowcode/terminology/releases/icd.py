@@ -56,7 +56,7 @@ def read_icd(download: Download) -> tuple[list[Terminology], Wording]:
             raise ShallowcodeError(
                 f"both {files[kind][0].label} and {files[kind][1].label} could be meant; name one release"
             )
-    roots = {kind: [file.xml() for file in own] for kind, own in files.items()}
+    roots = {kind: [file.xml() for file in of_kind] for kind, of_kind in files.items()}
     parts = [_diagnoses(download, roots["ICD10CM.tabular"]), _procedures(download, roots["ICD10PCS.tabular"])]
     for system, ending in ((ICD9, "DX"), (ICD9_PROCEDURES, "SG")):
         if file := download.one(_ICD9.format(ending)):
@@ -81,7 +81,7 @@ def _listed(download: Download, kind: str) -> tuple[icd_lists.Listed, str]:
 
 def _deleted(download: Download, *, diagnoses: bool) -> dict[str, list[str]]:
     """Only the name of ICD-10-CM's addenda says which code set they are for."""
-    files = (own for own in download.named(r".*addenda.*\.txt") if ("cm" in own.name.lower()) == diagnoses)
+    files = (member for member in download.named(r".*addenda.*\.txt") if ("cm" in member.name.lower()) == diagnoses)
     return {code: new for file in files for code, new in icd_lists.deleted_in(file).items()}
 
 
@@ -130,7 +130,7 @@ def with_wording(terminology: Terminology, wording: Wording, source: str) -> Ter
             raise ShallowcodeError(message)
         log.warning("%s", message)
     taken = {
-        frozenset(essential_words(text)) for own in terminology.concepts for text in (*own.descriptions, *own.lexicon)
+        frozenset(essential_words(text)) for concept in terminology.concepts for text in (*concept.descriptions, *concept.lexicon)
     }
     added: defaultdict[int, dict[frozenset[str], str]] = defaultdict(dict)
     unplaced = 0
@@ -141,8 +141,8 @@ def with_wording(terminology: Terminology, wording: Wording, source: str) -> Ter
     figures = source, sum(map(len, added.values())), unplaced
     log.info("%s: its index adds %d names; %d more lead to no single code of this release", *figures)
     return terminology.with_concepts(
-        replace(own, descriptions=(*own.descriptions, *added[at].values())) if at in added else own
-        for at, own in enumerate(terminology.concepts)
+        replace(concept, descriptions=(*concept.descriptions, *added[at].values())) if at in added else concept
+        for at, concept in enumerate(terminology.concepts)
     )
 
 
@@ -156,12 +156,12 @@ def _placed_diagnoses(terminology: Terminology, phrases: Iterable[tuple[str, str
     for code, phrase in phrases:
         if code not in places:
             at = terminology.position.get((icd10cm.SYSTEM, code.rstrip(".X-") if len(code) < 8 else code))
-            own = None if at is None else terminology.concepts[at]
-            while own and (below := children.get(own.code)):
+            reached = None if at is None else terminology.concepts[at]
+            while reached and (below := children.get(reached.code)):
                 extended = len(below[0].code) == 8
-                chosen = 0 if extended else icd10cm.default_among(own.name, [child.name for child in below])
-                own = None if chosen is None else below[chosen]
-            places[code] = None if own is None else terminology.position[own.system, own.code]
+                chosen = 0 if extended else icd10cm.default_among(reached.name, [child.name for child in below])
+                reached = None if chosen is None else below[chosen]
+            places[code] = None if reached is None else terminology.position[reached.system, reached.code]
         yield places[code], phrase
 
 
@@ -173,7 +173,7 @@ def _placed_procedures(terminology: Terminology, wording: Wording) -> Iterator[t
     others = defaultdict(list)
     for part, name in wording.parts:
         others[icd10pcs.part_words(part)].append(name)
-    for at, own in enumerate(terminology.concepts) if others else ():
-        if own.system == PCS and len(own.code) == STEM and own.found_as == own.code and own.descriptions:
-            names = others.get(icd10pcs.part_words(icd10pcs.body_part(own.name)), ())
-            yield from ((at, f"{own.name.split()[0]} of {name}") for name in names)
+    for at, concept in enumerate(terminology.concepts) if others else ():
+        if concept.system == PCS and len(concept.code) == STEM and concept.found_as == concept.code and concept.descriptions:
+            names = others.get(icd10pcs.part_words(icd10pcs.body_part(concept.name)), ())
+            yield from ((at, f"{concept.name.split()[0]} of {name}") for name in names)

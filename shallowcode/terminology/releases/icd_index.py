@@ -57,7 +57,7 @@ def _variants(title: str) -> list[str]:
 def terms_in(root: Element) -> list[Term]:
     headings = {head.get("col"): (head.text or "").lower() for head in root.iter("head")}
     columns = {
-        col: next((own for word, own in _COLUMNS.items() if word in text), None) for col, text in headings.items()
+        col: next((column for word, column in _COLUMNS.items() if word in text), None) for col, text in headings.items()
     }
 
     def term(element: Element) -> Term:
@@ -81,7 +81,7 @@ class Index:
     def phrases(self) -> Iterator[tuple[str, str]]:
         """A code as the index gives it, and a phrase. A phrase is the whole path of terms."""
         for term in self._terms:
-            is_table = any(own.wordings for own in term.terms) and term.names[0].lower() == "neoplasm"
+            is_table = any(child.wordings for child in term.terms) and term.names[0].lower() == "neoplasm"
             yield from self._phrases(term, [] if is_table else [term.names], 0)
 
     def _phrases(self, term: Term, path: list[list[str]], hops: int) -> Iterator[tuple[str, str]]:
@@ -89,11 +89,11 @@ class Index:
             yield from ((term.code, phrase) for phrase in _said(path))
         elif term.see and hops < _MOST_HOPS and (target := self._target(term.see)):
             yield from islice(self._phrases(target, path, hops + 1), _MOST_FOLLOWED)
-        for own in term.terms:
-            if own.wordings and not hops:
-                yield from ((own.code, wording.format(site)) for site in _said(path[::-1]) for wording in own.wordings)
-            elif not own.wordings and not _RESIDUAL.match(own.names[0]):
-                yield from self._phrases(own, [*path, own.names], hops)
+        for child in term.terms:
+            if child.wordings and not hops:
+                yield from ((child.code, wording.format(site)) for site in _said(path[::-1]) for wording in child.wordings)
+            elif not child.wordings and not _RESIDUAL.match(child.names[0]):
+                yield from self._phrases(child, [*path, child.names], hops)
 
     def _target(self, see: str) -> Term | None:
         """None for one that is no path, such as "condition" or "Neoplasm, malignant, by site"."""
@@ -103,7 +103,7 @@ class Index:
             if term is None:
                 return None
             if part not in map(str.lower, term.names):
-                below = (own for own in term.terms if spoken(part) in (spoken(name).lower() for name in own.names))
+                below = (child for child in term.terms if spoken(part) in (spoken(name).lower() for name in child.names))
                 term = next(below, None)
         return term
 

@@ -12,7 +12,7 @@ def index_phrases(root: Element) -> Iterator[tuple[str, str]]:
     def phrases(element: Element, path: list[str]) -> Iterator[tuple[str, str]]:
         path = [*path, title_of(element)]
         for tag in ("code", "codes", "tab", "see/code", "see/codes", "see/tab"):
-            yield from (((own.text or "").strip(), " ".join(filter(None, path))) for own in element.findall(tag))
+            yield from (((child.text or "").strip(), " ".join(filter(None, path))) for child in element.findall(tag))
         for below in element.findall("term"):
             yield from phrases(below, path)
 

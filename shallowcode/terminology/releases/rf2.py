@@ -49,7 +49,7 @@ def read_rf2(download: Download) -> Terminology:
             system=snomed.SYSTEM,
             name=names[0],
             type=PROCEDURE if code in procedures else "disorder" if code in disorders else snomed.type_of(tag),
-            parents=tuple(own for own in parents.get(code, ()) if wanted is None or own in wanted),
+            parents=tuple(parent for parent in parents.get(code, ()) if wanted is None or parent in wanted),
             synonyms=tuple(names[1:]),
             descriptions=snomed.descriptions_of(names),
         )
@@ -66,7 +66,7 @@ def _parents(download: Download, active: Set[str], retired: Set[str]) -> dict[st
     columns, absent = ("typeId", "sourceId", "destinationId"), set[str]()
     for _, _, child, parent in active_rows(download, "sct2_Relationship_", columns, lambda row: row[0] == _IS_A):
         if child not in active or parent not in active:
-            absent.update(own for own in (child, parent) if own not in active and own not in retired)
+            absent.update(end for end in (child, parent) if end not in active and end not in retired)
         elif parent not in found[child]:
             found[child].append(parent)
     if absent:
@@ -83,11 +83,11 @@ def _parents(download: Download, active: Set[str], retired: Set[str]) -> dict[st
 def _wanted(download: Download, active: Collection[str], parents: dict[str, list[str]]) -> set[str] | None:
     """None where there is no hierarchy down from the usual roots, so that the semantic tags must choose."""
     if not (asked := download.options.get("subtree")):
-        roots = [own for own in (snomed.DISORDERS, snomed.PROCEDURES) if own in active]
+        roots = [root for root in (snomed.DISORDERS, snomed.PROCEDURES) if root in active]
         return snomed.below(roots, parents) if roots and parents else None
     if not parents:
         raise ShallowcodeError(f"{download.path}: has no relationships, so a subtree cannot be told")
-    if missing := next((own for own in asked if own not in active), None):
+    if missing := next((root for root in asked if root not in active), None):
         raise ShallowcodeError(f"{download.path}: the subtree's root {missing} is no active concept of this release")
     return snomed.below(asked, parents)
 

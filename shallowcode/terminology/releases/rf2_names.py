@@ -36,17 +36,17 @@ def names_of(download: Download, wanted: Collection[str]) -> Iterator[tuple[str,
             described[code].append(_Description(key, intern(language.lower()[:2]), kind == _FULL_NAME, term))
     if lacking := len(wanted) - len(described):
         log.warning("%s: left out %d concepts without a description; is a file cut short?", download.path, lacking)
-    asked = _language(download, Counter(own.language for rows in described.values() for own in rows))
+    asked = _language(download, Counter(row.language for rows in described.values() for row in rows))
     preferred, untranslated = _preferred(download, asked), 0
     for code in sorted(described):
         rows = described.pop(code)
         if asked.isdecimal():
-            languages = {own.language for own in rows if own.key in preferred}
-            spoken = [own for own in rows if own.language in languages]
+            languages = {row.language for row in rows if row.key in preferred}
+            spoken = [row for row in rows if row.language in languages]
         else:
-            spoken = [own for own in rows if own.language == asked[:2]]
+            spoken = [row for row in rows if row.language == asked[:2]]
             untranslated += not spoken
-        tags = (snomed.untagged(own.term)[1] for own in rows if own.full)
+        tags = (snomed.untagged(row.term)[1] for row in rows if row.full)
         yield code, _ordered(spoken or rows, preferred), next(filter(None, tags), "")
     if untranslated:
         log.warning("%s: %d concepts have no name in %s, and keep their others", download.path, untranslated, asked)
@@ -54,8 +54,8 @@ def names_of(download: Download, wanted: Collection[str]) -> Iterator[tuple[str,
 
 def _ordered(rows: Sequence[_Description], preferred: Collection[str]) -> list[str]:
     """The preferred synonym, the fully specified name without its tag, and the rest."""
-    ranked = sorted(rows, key=lambda own: 1 if own.full else 0 if own.key in preferred else 2)
-    return list(dict.fromkeys(snomed.untagged(own.term, full=True)[0] if own.full else own.term for own in ranked))
+    ranked = sorted(rows, key=lambda row: 1 if row.full else 0 if row.key in preferred else 2)
+    return list(dict.fromkeys(snomed.untagged(row.term, full=True)[0] if row.full else row.term for row in ranked))
 
 
 def _language(download: Download, languages: Counter[str]) -> str:

@@ -11,8 +11,8 @@ Wanted = Callable[[Sequence[str]], bool]
 def files_of(download: Download, kind: str) -> list[Member]:
     """A Snapshot says the same as the Full file of its name in fewer rows. A Delta holds only changes."""
     snapshots, full = (download.named(rf"x?{kind}[a-z]*{form}.*\.txt") for form in ("Snapshot", "Full"))
-    covered = {re.sub("snapshot", "full", own.name.lower(), count=1) for own in snapshots}
-    return snapshots + [own for own in full if own.name.lower() not in covered]
+    covered = {re.sub("snapshot", "full", member.name.lower(), count=1) for member in snapshots}
+    return snapshots + [member for member in full if member.name.lower() not in covered]
 
 
 def latest(download: Download, kind: str, columns: Sequence[str], wanted: Wanted) -> Iterator[list[str]]:

@@ -39,14 +39,14 @@ def type_of(tag: str) -> str:
 def descriptions_of(terms: Iterable[str]) -> tuple[str, ...]:
     """ "AF - Atrial fibrillation" is two ways of saying it, and no note has both."""
     parts = (found.groups()[::-1] if (found := _SHORT_FORM.fullmatch(term)) else (term,) for term in terms)
-    return tuple(dict.fromkeys(part for own in parts for part in own))
+    return tuple(dict.fromkeys(part for group in parts for part in group))
 
 
 def below(roots: Iterable[str], parents: Mapping[str, Sequence[str]]) -> set[str]:
     """The roots and all their descendants."""
     children = defaultdict(list)
-    for child, own in parents.items():
-        for parent in own:
+    for child, its_parents in parents.items():
+        for parent in its_parents:
             children[parent].append(child)
     found, waiting = set(roots), list(roots)
     while waiting:

@@ -54,20 +54,20 @@ def read_umls(download: Download) -> Terminology:
         Concept(
             code=code,
             system=SYSTEM,
-            name=own[0],
+            name=terms[0],
             type="disorder" if types is None else types[code],
             parents=tuple(parents.get(code, ())),
-            synonyms=tuple(own[1:]),
-            descriptions=snomed.descriptions_of(own),
+            synonyms=tuple(terms[1:]),
+            descriptions=snomed.descriptions_of(terms),
         )
-        for code, own in names.items()
+        for code, terms in names.items()
     )
     return Terminology(concepts, {SYSTEM: _release(download)}, _retired(download))
 
 
 def _release(download: Download) -> str:
     stated = [row[3] for row in _rows(download, "MRDOC") if row[1] == "umls.release.name"]
-    in_path = (own for member in download.members for own in re.findall(r"20\d\dA[AB]", str(member.label)))
+    in_path = (release for member in download.members for release in re.findall(r"20\d\dA[AB]", str(member.label)))
     return stated[0] if stated else next(in_path, "undated")
 
 
@@ -121,11 +121,11 @@ def _names(
                     if row[12] == "FN"
                     else row[14]
                 )
-                own = found[row[0]]
-                own.insert(0 if (row[2], row[4], row[6]) == ("P", "PF", "Y") else len(own), name)
+                terms = found[row[0]]
+                terms.insert(0 if (row[2], row[4], row[6]) == ("P", "PF", "Y") else len(terms), name)
     if missing := set(sources) - met:
         raise ShallowcodeError(f"{download.path}: has no source {min(missing)}; it has {', '.join(sorted(met)[:200])}")
-    return {code: list(dict.fromkeys(own)) for code, own in found.items()}, languages
+    return {code: list(dict.fromkeys(terms)) for code, terms in found.items()}, languages
 
 
 def _parents(download: Download, codes: Collection[str], sources: Collection[str]) -> dict[str, list[str]]:
