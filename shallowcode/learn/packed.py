@@ -1,6 +1,8 @@
 """Many strings in one memory-mapped file, so that opening costs nothing and processes share one copy."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -8,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from shallowcode.learn.arrays import offsets
+
+_BLOCK = 32
 
 
 def pack(strings: Iterable[str], folder: Path, name: str) -> None:
@@ -33,3 +37,12 @@ class Packed(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         whole = self._bytes.tobytes()
         return (whole[start:end].decode("utf-8", "surrogatepass") for start, end in pairwise(self._starts))
+
+    @cached_property
+    def _block_heads(self) -> list[str]:
+        return [self[at] for at in range(_BLOCK, len(self), _BLOCK)]
+
+    def place_of(self, wanted: str) -> int:
+        """`bisect_left` for sorted strings, which reads few of them."""
+        start = bisect_left(self._block_heads, wanted) * _BLOCK
+        return bisect_left(self, wanted, start, min(start + _BLOCK, len(self)))

@@ -282,7 +282,7 @@ def _note_evidence(names: Names, concept: int, links: Links, out: Array) -> None
     """The tokens outside the mentions that give a title's values and words."""
     if not _has_names(names, concept):
         return
-    title, count = names.description[names.starts[concept]], 0
+    title, count = names.starts[concept], 0
     values = names.value[names.value_starts[concept] : names.value_starts[concept + 1]] + len(names.idf)
     terms = names.term[names.term_starts[title] : names.term_starts[title + 1]]
     for symbol in np.concatenate((values, terms.astype(np.int64))):

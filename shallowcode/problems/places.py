@@ -78,8 +78,9 @@ def _in_sentence(document: Document, mentions: Mentions) -> dict[str, Array]:
     claimed = np.zeros(len(is_word), bool)
     claimed[mentions.tokens[mentions.score[owner] >= SURE]] = True
     free = offsets(is_content & ~claimed)
-    stems, which, uses = np.unique(tokens.stem, return_inverse=True, return_counts=True)
-    rarest = -highest(owner, np.where(is_content[mentions.tokens], -uses[which[mentions.tokens]], -len(stems)), size)
+    stems, wanted = np.sort(tokens.stem), tokens.stem[mentions.tokens]
+    uses = stems.searchsorted(wanted, "right") - stems.searchsorted(wanted)
+    rarest = -highest(owner, -np.where(is_content[mentions.tokens], uses, len(stems)), size)
     return {
         "words_before": before.clip(max=_MOST_WORDS),
         "words_after": after.clip(max=_MOST_WORDS),

@@ -47,12 +47,11 @@ _AXIS_COLUMNS = len(BY_AXES)
 class Names(NamedTuple):
     """An index's names by concept, without training phrases, which would tell a training note its own label.
 
-    Concept `c` has the descriptions `description[starts[c]:starts[c + 1]]`, with its title first, and that title has
-    the values `value[value_starts[c]:value_starts[c + 1]]`. The rest is as in the index.
+    Concept `c` has the descriptions `starts[c]:starts[c + 1]`, with its title first, and that title has the values
+    `value[value_starts[c]:value_starts[c + 1]]`. The rest is as in the index, but a family's words lie side by side.
     """
 
     starts: Array
-    description: Array
     value_starts: Array
     value: Array
     term_starts: Array
@@ -71,8 +70,9 @@ def names_of(index: Index) -> Names:
     title, word = ranges(descriptions.starts[titles], descriptions.starts[titles + 1])
     tagged = attributes().in_titles(index.stem_hashes[descriptions.term[word]], np.diff(title, prepend=-1) > 0)
     value_starts = offsets(np.bincount(named[title[tagged.first]], minlength=concepts))
-    columns = (descriptions.starts, descriptions.term, descriptions.source, index.statistics.idf.astype(np.float64))
-    return Names(starts, kept, value_starts, tagged.value, *columns)
+    first, end = descriptions.starts[kept], descriptions.starts[kept + 1]
+    words = offsets(end - first), descriptions.term[ranges(first, end)[1]], descriptions.source[kept]
+    return Names(starts, value_starts, tagged.value, *words, index.statistics.idf.astype(np.float64))
 
 
 @light_kernel
@@ -83,15 +83,15 @@ def support_by_names(names: Names, concept: int, links: Links, mention: Array, o
     for term in mention:
         whole += names.idf[term]
     whole = max(whole, 1e-6)
-    for description in names.description[names.starts[concept] : names.starts[concept + 1]]:
+    for description in range(names.starts[concept], names.starts[concept + 1]):
         total = matched = near = missing = explained = 0.0
         weakest, denied = 1.0, False
-        for at in range(names.term_starts[description], names.term_starts[description + 1]):
-            term = names.term[at]
+        for at in range(np.uint64(names.term_starts[description]), np.uint64(names.term_starts[description + 1])):
+            term = np.uint32(names.term[at])
             idf, strength = names.idf[term], links.strength[term]
             total, matched, weakest = total + idf, matched + idf * strength, min(weakest, strength)
             near, missing = near + idf * (strength >= NEAR), missing + idf * (strength == 0)
-            denied |= strength == 0 and links.denied[term]
+            denied |= (strength == 0) & links.denied[term]
             for word in range(len(mention) if strength >= NEAR else 0):
                 if mention[word] == term:
                     explained, held_by_any = explained + idf / whole, held_by_any | 1 << word

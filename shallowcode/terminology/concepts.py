@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from shallowcode.learn.packed import Packed
+
 PCS, ICD9, ICD9_PROCEDURES = "icd10pcs", "icd9cm", "icd9proc"
 # The systems of procedure codes, which are reported apart and are for inpatient claims.
 INPATIENT_SYSTEMS = (PCS, ICD9_PROCEDURES)
@@ -80,6 +82,9 @@ class SortedCodes(NamedTuple):
     keys: Sequence[str]
     positions: Sequence[int]
 
+    def place_of(self, key: str) -> int:
+        return self.keys.place_of(key) if isinstance(self.keys, Packed) else bisect_left(self.keys, key)
+
 
 class Terminology:
     """Concepts by position, with the release of each system. `retired` gives former codes their successors."""
@@ -122,7 +127,7 @@ class Terminology:
     def starting(self, system: str, prefix: str) -> dict[str, int]:
         """The codes that start so, with their positions and in that order."""
         (keys, positions), skipped = self.sorted_codes, len(sort_key(system, ""))
-        first, end = (bisect_left(keys, sort_key(system, bound)) for bound in (prefix, f"{prefix}\U0010ffff"))
+        first, end = (self.sorted_codes.place_of(sort_key(system, bound)) for bound in (prefix, f"{prefix}\U0010ffff"))
         return {keys[at][skipped:]: positions[at] for at in sorted(range(first, end), key=positions.__getitem__)}
 
     @cached_property
@@ -156,7 +161,9 @@ class Terminology:
             if any(c.billable and c.system != ICD9_PROCEDURES for _, c in choices):
                 return [at for at, c in choices if c.billable]
             return [at for at, c in choices if c.billable or c.code == bare(code) or len(choices) > 1]
-        choices = [(at, c) for at, c in choices if c.code == code.strip() and (c.billable or c.system != PCS)] or choices
+        choices = [
+            (at, c) for at, c in choices if c.code == code.strip() and (c.billable or c.system != PCS)
+        ] or choices
         return [at for at, c in choices if c.billable or c.system != PCS] or [at for at, _ in choices]
 
     def _by_prefix(self, code: str) -> list[int]:

@@ -81,8 +81,8 @@ def procedures_of(titles: Mapping[str, str], *, lexicon: bool) -> Iterator[Conce
     found_as = {code: group["right"] for code, group in side_groups(stems).items()}
     descriptions = _descriptions({code: name for code, name in stems.items() if found_as.get(code, code) == code})
     everyday: defaultdict[str, list[str]] = defaultdict(list)
-    for code, _, *own in lexicon_rows() if lexicon else ():
-        everyday[found_as.get(code[:STEM], code[:STEM])] += own
+    for code, _, *phrases in lexicon_rows() if lexicon else ():
+        everyday[found_as.get(code[:STEM], code[:STEM])] += phrases
     return (
         Concept(
             code=code,
@@ -107,7 +107,7 @@ def _prefix_names(titles: Mapping[str, str]) -> dict[str, str]:
         groups: defaultdict[str, list[str]] = defaultdict(list)
         for code, name in below.items():
             groups[code[:size]].append(name)
-        below = {code: shared_name(own) or _SECTIONS.get(code[0], code[0]) for code, own in groups.items()}
+        below = {code: shared_name(members) or _SECTIONS.get(code[0], code[0]) for code, members in groups.items()}
         names |= below
     return names | {code[:2]: f"{_SECTIONS.get(code[0], code[0])}, group {code[1]}" for code in below}
 

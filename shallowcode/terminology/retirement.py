@@ -30,7 +30,9 @@ def report_retired(notes: Iterable[Note], terminology: Terminology) -> None:
 
     No label is moved to a successor: most are only possible equivalents, between which a coder must choose.
     """
-    labels = Counter((label.code, label.system) for note in notes for label in (*(note.facts or ()), *(note.codes or ())))
+    labels = Counter(
+        (label.code, label.system) for note in notes for label in (*(note.facts or ()), *(note.codes or ()))
+    )
     categories = []
     for (code, system), uses in labels.most_common():
         if sentence := retirement(terminology, code, system):

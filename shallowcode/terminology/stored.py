@@ -1,7 +1,6 @@
 """A terminology on disk. Coding touches few of its concepts, so each is read when it is first asked for."""
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -26,7 +25,9 @@ _encoded = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def save_terminology(terminology: Terminology, folder: Path) -> None:
-    pack((_encoded([getattr(concept, name) for name in _FIELDS]) for concept in terminology.concepts), folder, "concepts")
+    pack(
+        (_encoded([getattr(concept, name) for name in _FIELDS]) for concept in terminology.concepts), folder, "concepts"
+    )
     pack((_encoded([*key, new]) for key, new in terminology.retired.items()), folder, "retired")
     pack(terminology.sorted_codes.keys, folder, "codes")
     np.save(folder / "codes.positions.npy", np.array(terminology.sorted_codes.positions, np.int32))
@@ -83,7 +84,7 @@ class _Concepts(Sequence[Concept]):
 
 class _Positions(Mapping[Key, int]):
     def __init__(self, codes: SortedCodes) -> None:
-        self._keys, self._positions = codes
+        (self._keys, self._positions), self._place_of = codes, codes.place_of
         self._found = Memo(self._find, _MEMORY)
 
     def __len__(self) -> int:
@@ -98,7 +99,7 @@ class _Positions(Mapping[Key, int]):
         return self._found[key] is not None
 
     def _find(self, key: Key) -> int | None:
-        at = bisect_left(self._keys, wanted := sort_key(*key))
+        at = self._place_of(wanted := sort_key(*key))
         return self._positions[at] if at < len(self._keys) and self._keys[at] == wanted else None
 
     def __iter__(self) -> Iterator[Key]:

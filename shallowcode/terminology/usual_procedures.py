@@ -69,13 +69,13 @@ class UsualProcedures:
         return self.sides(code).get("right", code[:STEM])
 
     def _listed_for(self, stem: str) -> list[Way]:
-        own = (way for way in _lexicon().get(stem[:_TABLE], ()) if self.found_as(way.code) == stem)
-        return [way for way in own if self.is_valid(way.code)]
+        listed = (way for way in _lexicon().get(stem[:_TABLE], ()) if self.found_as(way.code) == stem)
+        return [way for way in listed if self.is_valid(way.code)]
 
     def _ways_for(self, stem: str) -> list[Way]:
         """The lexicon's first, then those of the operation, then one without a name."""
         named = (
-            Way(self._first(stem, own.endings), own.open.strip("-"), own.words) for own in operations(stem[:_TABLE])
+            Way(self._first(stem, row.endings), row.open.strip("-"), row.words) for row in operations(stem[:_TABLE])
         )
         return [*self._listed(stem), *named, Way(self._first(stem, []), "567", [])]
 
@@ -92,7 +92,7 @@ class UsualProcedures:
         words = _stems(description)
 
         def likeness(way: Way) -> float:
-            return max((len(words & own) / len(words | own) for own in map(_stems, way.names)), default=0)
+            return max((len(words & stems) / len(words | stems) for stems in map(_stems, way.names)), default=0)
 
         return max(ways, key=likeness).code
 

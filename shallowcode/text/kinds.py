@@ -1,6 +1,6 @@
 """The kind of a note, from the weights that `kb/note_kinds.tsv` gives to its sections and phrases."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -32,14 +32,20 @@ def _phrases(place: str) -> Phrases:
     return Phrases([clue for clue, _, _ in _clues(place)])
 
 
+@cache
+def _clues_by_phrase(place: str) -> dict[int, list[tuple[str, str, int]]]:
+    found = defaultdict(list)
+    for clue, same in zip(_clues(place), _phrases(place).same.tolist(), strict=True):
+        found[same].append(clue)
+    return found
+
+
 def _found(place: str, tokens: Tokens) -> set[tuple[str, str, int]]:
-    phrases = _phrases(place)
-    first, _, phrase = phrases.every(tokens)
+    first, _, phrase = _phrases(place).every(tokens)
     if place == "title":
         told = (tokens.shape & PROSE).cumsum()[first] > 0
         phrase = phrase[((first < _START_TOKENS) & ~told) | (tokens.gap[first] >= gaps.LINE)]
-    found = set(phrase.tolist())
-    return {clue for clue, same in zip(_clues(place), phrases.same.tolist(), strict=True) if same in found}
+    return {clue for found in set(phrase.tolist()) for clue in _clues_by_phrase(place)[found]}
 
 
 def kind_of(tokens: Tokens, sections: Sequence[Section]) -> str:

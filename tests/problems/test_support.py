@@ -21,7 +21,7 @@ strengths = st.lists(st.sampled_from([0, 0.25, 0.75, 1]), min_size=SYMBOLS, max_
 def names_with(descriptions, values=([],)):
     starts, term = offsets(map(len, descriptions)), np.concatenate(descriptions)
     numbers, flat = np.arange(len(descriptions)), np.array([value for title in values for value in title], np.int64)
-    return Names(np.array([0, len(descriptions)]), numbers, offsets(map(len, values)), flat, starts, term, numbers, IDF)
+    return Names(np.array([0, len(descriptions)]), offsets(map(len, values)), flat, starts, term, numbers, IDF)
 
 
 def links_with(strength):

@@ -63,7 +63,9 @@ def cpt_lists(download: Download) -> list[Member]:
     if found or len(download.members) != 1 or "cpt" not in download.members[0].name.lower():
         return found
     return [
-        member for member in download.members if _CPT_ROW.fullmatch(member.head().lstrip("\ufeff").partition("\n")[0].strip())
+        member
+        for member in download.members
+        if _CPT_ROW.fullmatch(member.head().lstrip("\ufeff").partition("\n")[0].strip())
     ]
 
 

@@ -41,7 +41,9 @@ class _Listed(NamedTuple):
 
 
 def is_fhir(download: Download) -> bool:
-    return bool(download.named(r".*\.json")) or any("hl7.org/fhir" in member.head() for member in download.named(r".*\.xml"))
+    return bool(download.named(r".*\.json")) or any(
+        "hl7.org/fhir" in member.head() for member in download.named(r".*\.xml")
+    )
 
 
 def read_fhir(download: Download) -> Terminology:
@@ -115,7 +117,13 @@ def _system(address: str) -> str:
 
 def _properties(concept: Json, *names: str) -> list[Any]:
     given = (given_property for given_property in concept.get("property", ()) if given_property.get("code") in names)
-    return [next((given_property[key] for key in _VALUES if key in given_property), given_property.get("valueCoding", {}).get("code")) for given_property in given]
+    return [
+        next(
+            (given_property[key] for key in _VALUES if key in given_property),
+            given_property.get("valueCoding", {}).get("code"),
+        )
+        for given_property in given
+    ]
 
 
 def _read(resource: Json, listed: Sequence[_Listed], download: Download) -> Terminology:
@@ -134,7 +142,8 @@ def _read(resource: Json, listed: Sequence[_Listed], download: Download) -> Term
             continue
         named = [(own_language, item.get("display"))]
         named += [
-            (designation.get("language", own_language).lower()[:2], designation.get("value")) for designation in item.get("designation", ())
+            (designation.get("language", own_language).lower()[:2], designation.get("value"))
+            for designation in item.get("designation", ())
         ]
         named = [(tongue, " ".join((text or "").split())) for tongue, text in named]
         names = [text for tongue, text in named if text and tongue == language]
@@ -176,4 +185,6 @@ def _read(resource: Json, listed: Sequence[_Listed], download: Download) -> Term
         )
     if nameless:
         log.warning("%s: left out %d codes that have no name", download.path, nameless)
-    return Terminology(concepts, {concept.system: str(resource.get("version", "undated")) for concept in concepts}, retired)
+    return Terminology(
+        concepts, {concept.system: str(resource.get("version", "undated")) for concept in concepts}, retired
+    )

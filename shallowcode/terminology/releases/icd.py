@@ -130,7 +130,9 @@ def with_wording(terminology: Terminology, wording: Wording, source: str) -> Ter
             raise ShallowcodeError(message)
         log.warning("%s", message)
     taken = {
-        frozenset(essential_words(text)) for concept in terminology.concepts for text in (*concept.descriptions, *concept.lexicon)
+        frozenset(essential_words(text))
+        for concept in terminology.concepts
+        for text in (*concept.descriptions, *concept.lexicon)
     }
     added: defaultdict[int, dict[frozenset[str], str]] = defaultdict(dict)
     unplaced = 0
@@ -174,6 +176,11 @@ def _placed_procedures(terminology: Terminology, wording: Wording) -> Iterator[t
     for part, name in wording.parts:
         others[icd10pcs.part_words(part)].append(name)
     for at, concept in enumerate(terminology.concepts) if others else ():
-        if concept.system == PCS and len(concept.code) == STEM and concept.found_as == concept.code and concept.descriptions:
+        if (
+            concept.system == PCS
+            and len(concept.code) == STEM
+            and concept.found_as == concept.code
+            and concept.descriptions
+        ):
             names = others.get(icd10pcs.part_words(icd10pcs.body_part(concept.name)), ())
             yield from ((at, f"{concept.name.split()[0]} of {name}") for name in names)

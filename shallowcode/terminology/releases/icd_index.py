@@ -91,7 +91,9 @@ class Index:
             yield from islice(self._phrases(target, path, hops + 1), _MOST_FOLLOWED)
         for child in term.terms:
             if child.wordings and not hops:
-                yield from ((child.code, wording.format(site)) for site in _said(path[::-1]) for wording in child.wordings)
+                yield from (
+                    (child.code, wording.format(site)) for site in _said(path[::-1]) for wording in child.wordings
+                )
             elif not child.wordings and not _RESIDUAL.match(child.names[0]):
                 yield from self._phrases(child, [*path, child.names], hops)
 
@@ -103,7 +105,9 @@ class Index:
             if term is None:
                 return None
             if part not in map(str.lower, term.names):
-                below = (child for child in term.terms if spoken(part) in (spoken(name).lower() for name in child.names))
+                below = (
+                    child for child in term.terms if spoken(part) in (spoken(name).lower() for name in child.names)
+                )
                 term = next(below, None)
         return term
 
