@@ -247,7 +247,9 @@ def _measure(
 ) -> None:
     """Fill the last three. Axes only lower a promise, so they are not measured where it is too low without them."""
     for member, concept in enumerate(family.concepts):
-        if concept != first and (prior[concept] == -np.inf or not _has_names(names, family.described[member])):
+        if concept != first and (
+            prior[concept] == -np.inf or not _has_whole_name(names, family.described[member], links)
+        ):
             continue
         row = measures[member]
         support_by_names(names, family.described[member], links, mention, row[:_NAMES])
@@ -280,7 +282,7 @@ def _insert(member: int, promise: float, kept: Array, promises: Array) -> None:
 @kernel
 def _note_evidence(names: Names, concept: int, links: Links, out: Array) -> None:
     """The tokens outside the mentions that give a title's values and words."""
-    if not _has_names(names, concept):
+    if names.starts[concept] == names.starts[concept + 1]:
         return
     title, count = names.starts[concept], 0
     values = names.value[names.value_starts[concept] : names.value_starts[concept + 1]] + len(names.idf)
@@ -292,5 +294,12 @@ def _note_evidence(names: Names, concept: int, links: Links, out: Array) -> None
 
 
 @light_kernel
-def _has_names(names: Names, concept: int) -> bool:
-    return bool(names.starts[concept] < names.starts[concept + 1])
+def _has_whole_name(names: Names, concept: int, links: Links) -> bool:
+    """Whether the note has all the words of one of a concept's names. Few have, and this tells it quickly."""
+    for description in range(names.starts[concept], names.starts[concept + 1]):
+        at, end = names.term_starts[description], names.term_starts[description + 1]
+        while at < end and links.strength[names.term[at]] > 0:
+            at += 1
+        if at == end:
+            return True
+    return False
