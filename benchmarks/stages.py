@@ -1,4 +1,4 @@
-"""Where the default model's CPU time goes on the ACI notes, by sampling the stack."""
+"""Where the default model's CPU time goes on real reports, by sampling the stack."""
 
 import json
 import signal
@@ -9,30 +9,33 @@ from types import FrameType
 
 import shallowcode
 from benchmarks.data import parser_for, print_header, print_row
-from scripts.written_notes import written_notes
+from benchmarks.speed import speed_texts
 
-# A sample belongs to the outermost of these modules on the stack.
+# A sample belongs to the outermost of these on the stack: a package, a module or a function.
 STAGES = {
-    "Sentences, tokens and abbreviations": ("text.passages",),
-    "Words to arrays": ("retrieval.batch",),
-    "Window search and inclusion": ("retrieval.inclusion",),
-    "Alignment and clusters": ("alignment",),
-    "Features, trees and rejection rules": ("classify",),
-    "Spans, assertion and facts": ("model.facts",),
-    "Procedure axes": ("selection.procedures.axes",),
-    "Guidelines and selector": ("selection",),
+    "Reading the note": ("facts.retrieval.batch.read", "problems.proposals.case_of"),
+    "Words to arrays": ("facts.retrieval.batch",),
+    "Window search and inclusion": ("facts.retrieval.inclusion",),
+    "Alignment and clusters": ("facts.alignment",),
+    "Match and overlap classifiers": ("facts.stages.judge",),
+    "Spans, assertion and facts": ("facts.mentions",),
+    "Procedure codes": ("codesets.icd10pcs.completion",),
+    "Proposals": ("problems.selector.first_proposals",),
+    "Linking and the ranker": ("problems.selector.candidates", "problems.ranker", "problems.mentions"),
+    "The selector": ("problems.selector.features", "problems.selector.scores", "problems.selector.precedence"),
+    "Hard rules and edits": ("problems.selector.settle",),
 }
 REST = "Records and JSON"
-_INTERVAL, _WARMING_NOTES = 0.001, 50
+_INTERVAL = 0.001
 
 
 def stage_of(frame: FrameType | None) -> str:
-    modules = [
-        caller.f_globals.get("__name__", "").removeprefix("shallowcode.") for caller, _ in traceback.walk_stack(frame)
-    ]
-    return next(
-        (name for module in reversed(modules) for name, starts in STAGES.items() if module.startswith(starts)), REST
-    )
+    callers = [caller for caller, _ in traceback.walk_stack(frame)]
+    for caller in reversed(callers):
+        function = f"{caller.f_globals.get('__name__')}.{caller.f_code.co_name}".removeprefix("shallowcode.")
+        if stage := next((stage for stage, starts in STAGES.items() if function.startswith(starts)), None):
+            return stage
+    return REST
 
 
 def profile(coder: shallowcode.Coder, texts: list[str]) -> dict[str, float]:
@@ -55,9 +58,10 @@ def profile(coder: shallowcode.Coder, texts: list[str]) -> dict[str, float]:
 
 if __name__ == "__main__":
     data = parser_for(__doc__).parse_args().data
+    warming, reports = speed_texts(data)
     coder = shallowcode.load()
-    list(coder.pipe(written_notes("notes")[:_WARMING_NOTES]))
-    found = profile(coder, [note.text for note in shallowcode.read_notes(data.aci_train, data.aci_valid)])
+    list(coder.pipe(warming))
+    found = profile(coder, reports)
     print_header("Stage", "Share")
     for stage in (*STAGES, REST):
         print_row(stage, f"{found[stage] / sum(found.values()):.0%}")
