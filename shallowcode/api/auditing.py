@@ -80,7 +80,7 @@ def _code_sets(parts: list[str | Path | Note], types: Collection[str] | None, op
 
 
 def _corpus(path: Path, reading: Reading) -> list[Note]:
-    """The columns that the options name may be those of the other side."""
+    """Read a corpus. If that fails, try without the column options, which may be meant for the other input."""
     try:
         return read_labelled(path, reading)
     except NoCorpusError:

@@ -141,7 +141,7 @@ def _labelled(path: str | Path, types: Collection[str] | None, options: CorpusOp
 
 
 def _grouped(notes: list[Note], options: CorpusOptions) -> list[Note]:
-    """As encounters, if they are asked for and the notes are none yet."""
+    """Group the notes into encounters, if `by` asks for that and they are not grouped yet."""
     reading = corpus_reading(None, options)
     if not reading.by or any(note.parts for note in notes):
         return notes

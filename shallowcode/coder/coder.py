@@ -103,7 +103,7 @@ class Coder:
 
 
 def batches(notes: Iterable[Note | None]) -> Iterator[list[Note]]:
-    """None ends a batch early, also an empty one."""
+    """Group notes into batches. A None among them ends the current batch, even an empty one."""
     batch: list[Note] = []
     size = 0
     for note in notes:

@@ -32,7 +32,7 @@ class Fused(NamedTuple):
 
 
 def check_second_scorer(deep: Path, out: Path, notes: Sequence[Note]) -> None:
-    """Before the long part of training. `notes` are those that choices are made on."""
+    """Refuse an unusable deep model before training starts. `notes` are those that choices are made on."""
     read_stored(DeepManifest, deep)
     if deep.resolve() == out.resolve():
         raise ShallowcodeError(f"{out}: is the deep model; name another folder for --out")

@@ -56,7 +56,7 @@ def scored(model: DeepModel, notes: Sequence[Note]) -> list[Scored]:
 def _evidence(
     text: str, tokens: Tokens, keys: torch.Tensor, queries: torch.Tensor, codes: Sequence[int]
 ) -> list[tuple[Evidence, ...]]:
-    """Attention to special tokens and punctuation shows a reader nothing."""
+    """For each code, the phrases that it attends to most. Special tokens and punctuation are left out."""
     words = torch.tensor(
         [any(map(str.isalnum, text[start:end])) for start, end in tokens.spans.tolist()], device=keys.device
     )

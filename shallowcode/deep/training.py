@@ -49,7 +49,7 @@ def optimiser_for(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
     wanted = small if recipe.checkpointing is None else recipe.checkpointing
     encoder = network.encoder.requires_grad_(recipe.learning_rate > 0)
     if wanted and recipe.learning_rate > 0 and encoder.supports_gradient_checkpointing:
-        # transformers renamed it within version 5.
+        # transformers renamed this method within version 5.
         enable = getattr(encoder, "activation_checkpointing_enable", None) or encoder.gradient_checkpointing_enable
         enable({"use_reentrant": False})
     parts = ((network.encoder, recipe.learning_rate), (network.head, recipe.head_learning_rate))
@@ -109,7 +109,7 @@ def best_threshold(scores: Array, dev: Examples) -> tuple[float, float]:
 
 @contextmanager
 def _without_denormals() -> Iterator[None]:
-    """Sharp attention is full of them, and they slow a CPU down."""
+    """Treat denormal floats as zero. Sharp attention is full of them, and they slow a CPU down."""
     torch.set_flush_denormal(True)
     try:
         yield
