@@ -55,15 +55,15 @@ def _overruled(
     candidates: Candidates, classifiers: Classifiers, judgement: Judgement
 ) -> dict[int, dict[int, Overruled]]:
     """For each cluster, by concept and best first, the rivals that are no facts."""
-    match, final, rivals = judgement.scores
+    match, final, overlaps = judgement.scores
     concept, concepts = candidates.clusters.concept, candidates.index.terminology.concepts
-    rejected = np.flatnonzero(rejecting(rivals, final, final >= classifiers.threshold))
-    rule = {rivals.one[at]: "subsumed" if rivals.overlap[at] == SUBSUMED else "ancestor" for at in rejected}
-    lost = ~judgement.scores.accepted(classifiers.threshold)[rivals.other]
-    pairs = np.flatnonzero(lost & (concept[rivals.one] != concept[rivals.other]))
+    rejected = np.flatnonzero(rejecting(overlaps, final, final >= classifiers.threshold))
+    rule = {overlaps.one[at]: "subsumed" if overlaps.overlap[at] == SUBSUMED else "ancestor" for at in rejected}
+    lost = ~judgement.scores.accepted(classifiers.threshold)[overlaps.other]
+    pairs = np.flatnonzero(lost & (concept[overlaps.one] != concept[overlaps.other]))
     found: dict[int, dict[int, Overruled]] = {}
-    for at in pairs[np.argsort(-match[rivals.other[pairs]], kind="stable")]:
-        row, rival = int(rivals.one[at]), int(rivals.other[at])
+    for at in pairs[np.argsort(-match[overlaps.other[pairs]], kind="stable")]:
+        row, rival = int(overlaps.one[at]), int(overlaps.other[at])
         stage = "overlap classifier" if match[rival] >= classifiers.threshold else "match classifier"
         loser = concepts[concept[rival]]
         by = f"{rule[rival]} rule" if rival in rule else stage

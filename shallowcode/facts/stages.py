@@ -9,7 +9,7 @@ from shallowcode.facts import boundaries
 from shallowcode.facts.alignment.clusters import cluster
 from shallowcode.facts.candidates import Candidates
 from shallowcode.facts.match import match_features
-from shallowcode.facts.overlap import EQUAL, Rivals, overlap_features, rivals_among
+from shallowcode.facts.overlap import EQUAL, Overlaps, overlap_features, overlaps_among
 from shallowcode.facts.rejection import survivors
 from shallowcode.facts.retrieval.batch import Batch
 from shallowcode.facts.retrieval.catalogue import LOCAL
@@ -38,10 +38,10 @@ class Scores(NamedTuple):
 
     match: Array
     final: Array
-    rivals: Rivals
+    overlaps: Overlaps
 
     def accepted(self, threshold: float) -> Array:
-        return survivors(self.rivals, self.final, self.final >= threshold)
+        return survivors(self.overlaps, self.final, self.final >= threshold)
 
 
 class Judgement(NamedTuple):
@@ -68,12 +68,12 @@ class Classifiers:
         match = self.match.predict(match_table)
         local = _is_local_name(candidates)
         match[local] = match[local].clip(min=_LOCAL_SCORE)
-        rivals = rivals_among(candidates, match >= self.settings.gate)
-        contested, overlap_table = overlap_features(candidates, rivals, match_table, match, families)
+        overlaps = overlaps_among(candidates, match >= self.settings.gate)
+        contested, overlap_table = overlap_features(candidates, overlaps, match_table, match, families)
         overlap_table = self.overlap.counted(overlap_table)
         final = match.copy()
         final[contested] *= self.overlap.predict(overlap_table)
-        scores = Scores(match, final, rivals)
+        scores = Scores(match, final, overlaps)
         for refinement in self.refinements:
             if refinement.classifier is None:
                 final[:] = refinement.apply(final)
@@ -81,7 +81,7 @@ class Classifiers:
                 rows, table = adaptable(scores, match_table)
                 final[rows] = refinement.apply(final[rows], table)
         final[local] = final[local].clip(min=_LOCAL_SCORE)
-        final[rivals.one[local[rivals.other] & ~local[rivals.one] & (rivals.overlap == EQUAL)]] = 0
+        final[overlaps.one[local[overlaps.other] & ~local[overlaps.one] & (overlaps.overlap == EQUAL)]] = 0
         return Judgement(scores, match_table, contested, overlap_table)
 
     def spans(self, candidates: Candidates, scores: Scores) -> dict[int, tuple[Span, ...]]:
@@ -95,7 +95,7 @@ class Classifiers:
 def adaptable(scores: Scores, match_table: Table) -> tuple[Array, Table]:
     """The clusters that adapting a model to local notes may rescore, and their features."""
     rows = np.flatnonzero(scores.match >= FLOOR / 20)
-    rival = highest(scores.rivals.one, scores.final[scores.rivals.other], len(scores.match))
+    rival = highest(scores.overlaps.one, scores.final[scores.overlaps.other], len(scores.match))
     columns = {f"base.{name}": column for name, column in match_table.columns.items()}
     columns |= {"base.match": scores.match, "base.final": scores.final, "base.rival": rival}
     return rows, Table(match_table.size, columns, match_table.keys).take(rows)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shallowcode.facts.candidates import Candidates
-from shallowcode.facts.overlap import EQUAL, SUBSUMED, rivals_among
+from shallowcode.facts.overlap import EQUAL, SUBSUMED, overlaps_among
 from shallowcode.learn.arrays import Array, bit_ends
 from shallowcode.records import Span
 from shallowcode.training.folds import Labelled
@@ -31,11 +31,11 @@ def propose(fold: Labelled, scores: Array) -> tuple[list[list[Gold]], set[object
     candidates, truth = fold.candidates, fold.truth
     scores = scores * truth.credited
     # Words that a surer or longer mention of the labels explains are no mention of their own.
-    rivals = rivals_among(candidates, scores >= _LEAST)
-    beaten = (scores[rivals.other] >= SURE) & (
-        (rivals.overlap == SUBSUMED) | ((rivals.overlap == EQUAL) & (scores[rivals.other] > scores[rivals.one]))
+    overlaps = overlaps_among(candidates, scores >= _LEAST)
+    beaten = (scores[overlaps.other] >= SURE) & (
+        (overlaps.overlap == SUBSUMED) | ((overlaps.overlap == EQUAL) & (scores[overlaps.other] > scores[overlaps.one]))
     )
-    scores[rivals.one[beaten]] = scores[rivals.one[beaten]].clip(max=_LEAST)
+    scores[overlaps.one[beaten]] = scores[overlaps.one[beaten]].clip(max=_LEAST)
 
     proposed: list[list[Gold]] = [[] for _ in fold.labels]
     explained: set[object] = set()

@@ -7,7 +7,7 @@ import numpy as np
 
 from shallowcode.facts import boundaries
 from shallowcode.facts.match import match_features
-from shallowcode.facts.overlap import overlap_features, rivals_among
+from shallowcode.facts.overlap import overlap_features, overlaps_among
 from shallowcode.facts.settings import Settings
 from shallowcode.facts.stages import FLOOR, Classifiers, Scores
 from shallowcode.learn.arrays import Array, offsets, owners
@@ -72,10 +72,10 @@ def _fit_overlap(
     scores, contested, tables = [], [], []
     for fold, start, end in zip(folds, starts, starts[1:], strict=False):
         match = match_scores[start:end]
-        rivals = rivals_among(fold.candidates, match >= settings.gate)
+        overlaps = overlaps_among(fold.candidates, match >= settings.gate)
         match_table = counted.take(np.arange(start, end))
-        rows, table = overlap_features(fold.candidates, rivals, match_table, match, settings.families)
-        scores.append(Scores(match, match.copy(), rivals))
+        rows, table = overlap_features(fold.candidates, overlaps, match_table, match, settings.families)
+        scores.append(Scores(match, match.copy(), overlaps))
         contested.append(rows)
         tables.append(table)
     chosen = list(zip(folds, contested, strict=True))

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from shallowcode.facts.overlap import rivals_among
+from shallowcode.facts.overlap import overlaps_among
 from shallowcode.facts.rejection import survivors
 from shallowcode.terminology.concepts import Concept, Terminology
 from shallowcode.terminology.hierarchy import hierarchy_of
@@ -22,7 +22,7 @@ def left(clusters, passages=(0, 0), procedure=(False, False)):
         index=SimpleNamespace(hierarchy=hierarchy_of(Terminology(CONCEPTS, {"toy": "1"}))),
     )
     scores = np.array(scores)
-    return " ".join(np.array(codes)[survivors(rivals_among(candidates, scores > 0), scores, scores >= 0.5)])
+    return " ".join(np.array(codes)[survivors(overlaps_among(candidates, scores > 0), scores, scores >= 0.5)])
 
 
 CASES = {

@@ -57,12 +57,12 @@ def _settled(report: Report, mentions: list[Draft], position: int) -> list[Draft
     ]
     titled = next((said for draft, said in sure if draft.is_title), None)
     told = _in_note(report, mentions[0], position) if mentions[0].is_done else None
-    lent = next((said for _, said in sure), None)
+    elsewhere = next((said for _, said in sure), None)
     found = []
     for draft, stated in zip(mentions, statements, strict=True):
         # An operative report is of one operation, and a passing "open" in its account does not outweigh its trocars.
-        in_order = (titled, told, stated, lent) if report.is_operative and not draft.is_title else (stated, titled)
-        said = next(filter(None, (*in_order, *((told, lent) if report.is_operative else (lent, told)))), None)
+        in_order = (titled, told, stated, elsewhere) if report.is_operative and not draft.is_title else (stated, titled)
+        said = next(filter(None, (*in_order, *((told, elsewhere) if report.is_operative else (elsewhere, told)))), None)
         if said and str(position) in draft.open:
             draft = _with(report.codes, draft, position, said)
         found.append(draft)
