@@ -56,11 +56,15 @@ class Sides:
         return not draft.choices and bool(self._report.codes.sides(draft.code)) and not _UNPAIRED.match(draft.code)
 
     def _of_procedure(self, mentions: Sequence[Draft]) -> Iterator[Draft]:
-        own = [self._stated(draft) for draft in mentions]
-        sure = [(draft, side) for draft, side in zip(mentions, own, strict=True) if side and draft.fact.score >= SURE]
+        stated_sides = [self._stated(draft) for draft in mentions]
+        sure = [
+            (draft, side)
+            for draft, side in zip(mentions, stated_sides, strict=True)
+            if side and draft.fact.score >= SURE
+        ]
         titled = {side for draft, side in sure if draft.is_title}
         stated = {side for _, side in sure}
-        for draft, side in zip(mentions, own, strict=True):
+        for draft, side in zip(mentions, stated_sides, strict=True):
             group = self._report.codes.sides(draft.code)
             votes = self._votes_for(self._target(draft)) if draft.is_done else []
             if draft.code[:STEM] == group.get("bilateral"):

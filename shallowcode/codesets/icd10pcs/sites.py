@@ -62,19 +62,19 @@ class Sites:
 
     def _of_procedure(self, mentions: Sequence[Draft]) -> Iterator[Draft]:
         """By a mention's own sentence, by the other mentions, or by the whole note."""
-        own = {id(draft): self._stated(draft) for draft in mentions}
+        stated_sites = {id(draft): self._stated(draft) for draft in mentions}
 
         def exact(some: Sequence[Draft]) -> list[_Site]:
-            sites = (site for draft in some if draft.fact.score >= SURE for site in own[id(draft)])
+            sites = (site for draft in some if draft.fact.score >= SURE for site in stated_sites[id(draft)])
             return list({site.stems: site for site in sites if not site.is_vague}.values())
 
-        lent = exact(leading(mentions)) or exact(mentions)
+        shared_sites = exact(leading(mentions)) or exact(mentions)
         for draft in mentions:
-            sites = own[id(draft)]
+            sites = stated_sites[id(draft)]
             if all(site.is_vague for site in sites) and draft.is_done:
                 regions = self._regions(draft)
                 is_needed = "4" in draft.open and "?" not in draft.open
-                finer = [site for site in lent if not regions or regions & site.place.anatomy.regions]
+                finer = [site for site in shared_sites if not regions or regions & site.place.anatomy.regions]
                 sites = finer or self._site_of_note(draft.code[:STEM], regions, is_needed) or sites
             if sites:
                 yield from self._placed(draft, sites)
@@ -166,5 +166,5 @@ def _is_open(draft: Draft) -> bool:
 
 
 def _kind(draft: Draft) -> tuple[object, ...]:
-    """Mentions of one operation on one kind of body part lend each other their sites."""
+    """Mentions of one operation on one kind of body part share their sites."""
     return draft.code[2], _choices(draft.code[:STEM]), draft.code[5], draft.code[6] == "X"
