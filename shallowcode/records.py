@@ -216,7 +216,7 @@ class CodedNote:
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `--format jsonl` writes."""
-        record = {"id": self.id, "meta": dict(self.meta), "model": asdict(self.model)}
+        record: dict[str, Any] = {"id": self.id, "meta": dict(self.meta), "model": asdict(self.model)}
         if self.error is not None:
             return record | {"error": self.error}
         record |= {name: value for name in ("kind", "setting", "text") if (value := getattr(self, name)) is not None}

@@ -1,16 +1,16 @@
 """A project as a labelled corpus."""
 
-import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from shallowcode.evaluation.items import fragments
 from shallowcode.records import Label, Note, Span
 from shallowcode.review.decisions import Row, opinions, verdict
 from shallowcode.review.entries import Entry
-from shallowcode.review.project import Project
+from shallowcode.review.project import Project, stored_note
 
 log = logging.getLogger(__name__)
 
@@ -45,10 +45,8 @@ def _note(row: Row, decided: Sequence[tuple[Row, list[Entry]]]) -> Note:
     facts = tuple(
         label for sentence, entries in sentences.items() for entry in entries for label in _labels(entry, sentence)
     )
-    return Note(
-        row["name"],
-        row["text"],
-        meta=json.loads(row["meta"]),
+    return replace(
+        stored_note(row),
         facts=facts if sentences else None,
         codes=None if codes is None else tuple(Label(code=entry.code, system=entry.system) for entry in codes),
         labelled=fragments(sentences, row["text"]) if decided else None,

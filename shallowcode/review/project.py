@@ -1,15 +1,19 @@
 """A review project's file. `schema.sql` has its tables."""
 
 import datetime
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.files.faults import naming
 from shallowcode.files.output import replacing
+from shallowcode.notes.columns import columns_for
+from shallowcode.notes.setting import setting_of
+from shallowcode.records import Note
 
 FORMAT = 1
 
@@ -39,6 +43,16 @@ def setting(db: Database, name: str) -> str | None:
 
 def set_setting(db: Database, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+
+def stored_note(row: sqlite3.Row) -> Note:
+    """A row of `notes`. Earlier releases let in a setting that names none, which here counts as not given."""
+    note = Note(row["name"], row["text"], meta=json.loads(row["meta"]))
+    try:
+        setting_of(note)
+    except ShallowcodeError:
+        return replace(note, unkept=dict.fromkeys(columns_for("setting", note.meta)))
+    return note
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from shallowcode.notes.markup.plain import plain_note
 from shallowcode.records import CodedNote, Fact, ModelInfo, Note, Span
 from shallowcode.review.decisions import index_codes
 from shallowcode.review.entries import Entry, stored
-from shallowcode.review.project import Database, Project
+from shallowcode.review.project import Database, Project, stored_note
 from shallowcode.text.document import Document
 
 log = logging.getLogger(__name__)
@@ -164,9 +164,7 @@ def refresh(project: Project, suggester: Suggester) -> int:
                 db.execute("SELECT * FROM notes WHERE id = ?", (n,)).fetchone()
                 for n in stale[first : first + _BATCH_NOTES]
             ]
-        results = list(
-            suggester.coder.pipe_verbatim(Note(row["name"], row["text"], meta=json.loads(row["meta"])) for row in rows)
-        )
+        results = list(suggester.coder.pipe_verbatim(map(stored_note, rows)))
         with project.writing() as db:
             for row, coded in zip(rows, results, strict=True):
                 _update(db, row["id"], coded, suggester)

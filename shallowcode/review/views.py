@@ -4,13 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from shallowcode.coder.coder import refusal
 from shallowcode.formats.results.wording import read_as
 from shallowcode.problems.proposals import case_of
-from shallowcode.records import Note
 from shallowcode.review.decisions import Opinion, Row, decisions_on, item_row, opinions, verdict, version
 from shallowcode.review.entries import Entry, claims, parsed
-from shallowcode.review.project import Database
+from shallowcode.review.project import Database, stored_note
 from shallowcode.text.document import Document
 
 # How much of a long note is sent on either side of a sentence.
@@ -76,10 +74,7 @@ def view(db: Database, item: int, reviewer: str, *, settling: bool = False) -> d
 
 def _read_as(row: Row) -> str:
     """The note's kind and setting. They are not stored, so a project of any release has them."""
-    note = Note(row["name"], row["text"], meta=json.loads(row["meta"]))
-    if refusal(note):
-        return ""
-    case = case_of(note, Document(note.text), ())
+    case = case_of(stored_note(row), Document(row["text"]), ())
     return read_as(case.kind, case.setting)
 
 

@@ -117,7 +117,8 @@ def test_encounters_are_gathered_from_all_partitions(frame, toy_model):
 
 def test_no_notes_give_the_schema_and_no_rows(frame, toy_model):
     coded = code_dataframe(frame(id=[1], text=["gout"]).where("id = 0"), toy_model)
-    assert coded.columns == ["id", "meta", "model", "facts", "codes", "error", "text"] and coded.collect() == []
+    assert coded.columns == ["id", "meta", "model", "facts", "codes", "error", "text", "kind", "setting"]
+    assert coded.collect() == []
 
 
 @pytest.mark.parametrize(

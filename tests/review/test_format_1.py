@@ -52,3 +52,14 @@ def test_in_the_views(project, server, first, second):
 def test_the_review_goes_on(project, first, labels):
     first.accept(first.next())
     assert labels(project)[-1] == ("She has nausea.", "R11.0")
+
+
+def test_a_setting_that_names_none_costs_no_suggestion(tmp_path, toy_model):
+    shallowcode.add_to_review(path := tmp_path / "p.db", ["She has gout."], model=toy_model)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("""UPDATE notes SET coded_by = 'older', meta = '{"setting": "ward 3"}'""")
+    shallowcode.add_to_review(path, ["Known asthma for years."])
+    with closing(sqlite3.connect(path)) as db:
+        assert ["G1" in entries for (entries,) in db.execute("SELECT entries FROM items WHERE note = 1")] == [True] * 2
+    note = shallowcode.read_corpus(path)[0]
+    assert note.meta == {"setting": "ward 3"} and shallowcode.load(toy_model).code(note).error is None

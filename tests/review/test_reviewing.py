@@ -236,3 +236,11 @@ def test_a_project_is_a_corpus_in_which_the_unreviewed_is_no_negative(server, ad
     assert shallowcode.evaluate(server.path, model=toy_model)["concepts"]["f1"] == 1
     assert shallowcode.convert(server.path, tmp_path / "out.jsonl") == {}
     assert shallowcode.read_corpus(tmp_path / "out.jsonl") == shallowcode.read_corpus(server.path)
+
+
+def test_the_note_view_lists_the_codes_as_code_does(add, first, toy_model):
+    add(note := Note("n", "Known asthma for years. She has gout.", meta={"note_type": "Discharge summary"}))
+    view = first.note(first.next())
+    given = sorted((code.sequence, code.code) for code in shallowcode.load(toy_model).code(note).codes)
+    assert [(entry["sequence"], entry["code"]) for entry in view["entries"] if entry["on"]] == given != []
+    assert view["note"]["read_as"] == "discharge summary, inpatient rules"

@@ -32,7 +32,8 @@ def joined(encounter: Note, cases: Sequence[Case], selection: Selection) -> tupl
     authority = Authority(sources, selection.code_set)
     facts: list[Fact] = []
     questions: dict[int, list[Flag]] = {}
-    standing, objections = [], {}
+    objections: dict[int, str] = {}
+    standing = []
     for source, start in zip(sources, starts_of(encounter.parts), strict=True):
         first = len(facts)
         facts += [moved(fact, start) for fact in source.case.facts]

@@ -3,19 +3,21 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from math import inf
+from typing import Any, TypeVar, cast
 
 from shallowcode.notes.encounters import starts_of
 from shallowcode.records import Code, Evidence, Fact, Note
 
-_Words = TypeVar("_Words", Fact, Evidence)
+_Words = TypeVar("_Words", bound=Fact | Evidence)
 
 
-def moved(words: _Words, by: int) -> _Words:
-    spans = tuple((start + by, end + by) for start, end in words.spans)
+def moved(words: _Words, by: int, size: float = inf) -> _Words:
+    """A fact's sentence is cut to a text of that size."""
+    changes: dict[str, Any] = {"spans": tuple((start + by, end + by) for start, end in words.spans)}
     if isinstance(words, Fact):
-        return replace(words, spans=spans, sentence=(words.sentence[0] + by, words.sentence[1] + by))
-    return replace(words, spans=spans)
+        changes["sentence"] = max(0, words.sentence[0] + by), min(size, words.sentence[1] + by)
+    return cast(_Words, replace(cast(Any, words), **changes))
 
 
 def by_note(
@@ -26,9 +28,8 @@ def by_note(
 
     def placed(words: _Words) -> Iterator[_Words]:
         at = bisect_right(starts, words.spans[0][0]) - 1
-        inside, size = replace(moved(words, -starts[at]), note=parts[at].id), len(parts[at].text)
-        if isinstance(inside, Fact):
-            inside = replace(inside, sentence=(max(0, inside.sentence[0]), min(size, inside.sentence[1])))
+        size = len(parts[at].text)
+        inside = replace(cast(Any, moved(words, -starts[at], size)), note=parts[at].id)
         if all(start >= 0 and end <= size for start, end in inside.spans):
             yield inside
 

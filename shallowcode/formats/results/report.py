@@ -85,8 +85,8 @@ def report(note: CodedNote, text: str) -> Iterator[RenderableType]:
     yield Text("\nFacts", style="bold")
     facts = table_of("Code", "Name", "Score", "Words", "Status")
     for fact in note.facts:
-        reason = [plain(f"Not coded. {fact.not_coded}", "dim")] if fact.not_coded else []
-        name = Text("\n").join([plain(fact.name), *reason])
+        why_not = [plain(f"Not coded. {fact.not_coded}", "dim")] if fact.not_coded else []
+        name = Text("\n").join([plain(fact.name), *why_not])
         facts.add_row(plain(fact.code), name, f"{fact.score:.2f}", _quote(fact, text), status_of(fact))
     yield facts
     for fact in note.facts:
