@@ -6,26 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from scripts.report_wording import Wording
 from shallowcode import Note
-from shallowcode.facts.retrieval.catalogue import Mention
 from shallowcode.problems.usage import SETTINGS_OF_CARE
 from shallowcode.resources import DATA
 from shallowcode.terminology.concepts import PCS, Key, Terminology, unit
 from shallowcode.terminology.icd10cm import SYSTEM
-from shallowcode.terminology.sides import SIDES, UNSTATED
-from shallowcode.terminology.stored import sides_of
-from shallowcode.text.names import content_stems, tokenize
-from shallowcode.text.words import CONTENT
 from shallowcode.training.reports import Billed, Report
 
-# Longer evidence is a description of one patient, and no name that another note would use.
-_MOST_WORDS = 7
-_ABBREVIATION_LETTERS = 6
-_SIDE_WORDS = ("left", "right", "bilateral", "bilaterally", "sided")
 # Written reports are tidier than real ones.
-_WRITTEN_WEIGHT, _SCATTERED_WEIGHT = 0.7, 0.5
+_WRITTEN_WEIGHT = 0.7
 _WITH_PROCEDURES = ("operative", "discharge")
-_SEVENTH = len("S00.00X")
 
 Row = Mapping[str, Any]
 
@@ -63,15 +54,15 @@ def sources_of(rows: Sequence[Row]) -> list[str]:
 
 def reports_of(rows: Sequence[Row], terminology: Terminology) -> list[Report]:
     """Each with its diagnoses, and with those of its labelled words that are not yet a name of any code."""
-    concepts = (concept for concept in terminology.concepts if concept.system == SYSTEM)
-    names = {content_stems(name) for concept in concepts for name in (*concept.descriptions, *concept.lexicon)}
+    wording = Wording(terminology)
     return [
         Report(
             Note(row["id"], row["text"]),
             tuple(_billed(row)),
-            tuple(dict.fromkeys(m for m in _wording(row, terminology) if content_stems(m.text) not in names)),
+            () if "scattered" in row else wording.of(row),
             procedures="procedures" in row and row["kind"] in _WITH_PROCEDURES,
-            weight=_SCATTERED_WEIGHT if "scattered" in row else _WRITTEN_WEIGHT if "written" in row else 1.0,
+            weight=_WRITTEN_WEIGHT if "written" in row else 1.0,
+            ranking_only="scattered" in row,
         )
         for row in rows
     ]
@@ -85,29 +76,6 @@ def _billed(row: Row) -> Iterator[Billed]:
     for label in (*row.get("procedures", ()), *row.get("optional_procedures", ())):
         codes = frozenset((PCS, unit(PCS, code)) for code in label.split("|"))
         yield Billed(codes, optional=label not in row["procedures"])
-
-
-def _wording(row: Row, terminology: Terminology) -> Iterator[Mention]:
-    """Content words alone, for the code without its side and at its first encounter, which other stages add."""
-    for label in () if "scattered" in row else row["codes"]:
-        code = label.split("|")[0]
-        first_encounter = terminology.position.get((SYSTEM, f"{code[:_SEVENTH]}A")) if code[_SEVENTH:] > "C" else None
-        concept = terminology.position[SYSTEM, code] if first_encounter is None else first_encounter
-        sideless = int(sides_of(terminology)[concept, SIDES.index(UNSTATED)])
-        for place in row["evidence"].get(label, ()):
-            words = _content(" ".join(row["text"][start:end] for start, end in place["words"]))
-            words = [word for word in words if sideless < 0 or word not in _SIDE_WORDS]
-            if 0 < len(words) <= _MOST_WORDS:
-                yield Mention(terminology.found_as(concept if sideless < 0 else sideless), " ".join(words))
-
-
-def _content(phrase: str) -> list[str]:
-    """In lower case, but for abbreviations."""
-    shouted = phrase.isupper() and len(phrase) > _ABBREVIATION_LETTERS
-    tokens = (token for token in tokenize(phrase) if token.word.kind == CONTENT)
-    return [
-        phrase[start:end] if word.capitals and not shouted else phrase[start:end].lower() for start, end, word in tokens
-    ]
 
 
 def usage_in(path: Path) -> dict[Key, list[int]]:

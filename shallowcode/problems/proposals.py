@@ -74,6 +74,8 @@ class Fit(NamedTuple):
     contradicted: float = nan
     left_out: float = nan
     least_stated: float = nan
+    invented: float = nan
+    longest_anywhere: float = nan
 
 
 @dataclass(slots=True)

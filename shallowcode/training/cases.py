@@ -53,4 +53,4 @@ def report_cases(trainer: Trainer, folds: Sequence[Labelled], classifiers: Class
         documents = [finder.encoder.read(report.note.text) for report in reports]
         for report, document, facts in zip(reports, documents, finder.find(documents), strict=True):
             case = case_of(report.note, document, facts)._replace(procedures=report.procedures)
-            yield LabelledCase(code_set.completed(case), report.labels, number, report.weight)
+            yield LabelledCase(code_set.completed(case), report.labels, number, report.weight, report.ranking_only)

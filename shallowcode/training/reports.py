@@ -34,6 +34,7 @@ class Report(NamedTuple):
     wording: tuple[Mention, ...] = ()
     procedures: bool = False
     weight: float = 1.0
+    ranking_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,14 @@ class LabelledCase:
     """A note's facts, found without its own labels, and the codes that it should get, each cut to its `unit`.
 
     It counts by its `weight` in learning. Only those of full weight are scored, and choose the thresholds.
+    One for `ranking_only` says which code each problem has, and not which problems are reported.
     """
 
     case: Case
     labels: tuple[Billed, ...]
     fold: int
     weight: float = 1.0
+    ranking_only: bool = False
 
     @cached_property
     def wanted(self) -> frozenset[Key]:

@@ -58,7 +58,11 @@ def fit_selector(
     if start.refinements or start.ranker:
         proposals, features = selection.propose([example.case for example in examples])
     else:
-        selection, proposals, features = _with_ranker(selection, examples, usage or usage_of({}), seed)
+        selection, proposals = _with_ranker(selection, examples, usage or usage_of({}), seed)
+        whole = [not example.ranking_only for example in examples]
+        examples, proposals = list(compress(examples, whole)), list(compress(proposals, whole))
+        cases = [example.case for example in examples]
+        features = selection.features(cases, list(map(mentions_of, cases)), proposals)
     if not features.table.size:
         return applied(selection.selector, index, dev or examples)
     log.info("Fitting the selector to %d proposals", features.table.size)
@@ -80,7 +84,7 @@ def fit_selector(
 
 def _with_ranker(
     selection: Selection, examples: Sequence[LabelledCase], usage: Usage, seed: int
-) -> tuple[Selection, Proposals, Features]:
+) -> tuple[Selection, Proposals]:
     """The proposals are ranked by trees that did not see their notes, as those of a new note will be."""
     cases, index = [example.case for example in examples], selection.index
     mentions, proposals = list(map(mentions_of, cases)), list(map(selection.first_proposals, cases))
@@ -90,7 +94,7 @@ def _with_ranker(
         if fitted := fit_ranker(examples, proposals, candidates, index.terminology, usage, seed):
             selection = replace(selection, selector=replace(selection.selector, ranker=fitted[0]))
             proposals = ranked(cases, proposals, candidates, fitted[1], index.terminology)
-    return selection, proposals, selection.features(cases, mentions, proposals)
+    return selection, proposals
 
 
 def _with_steps(
