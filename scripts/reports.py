@@ -29,17 +29,17 @@ def labelled_rows(mtsamples: Path) -> list[Row]:
     """The real reports, whose text is in the folder `mtsamples`, and then the `written` ones."""
     texts = {row["id"]: row["text"] for path in sorted(mtsamples.glob("notes-*.jsonl")) for row in rows_of(path)}
     real = [{**row, "text": texts[row["id"]]} for row in rows_of(DATA / "kb/reports/mtsamples.jsonl")]
-    written = [*rows_of(DATA / "kb/reports/written.jsonl"), *_scattered()]
+    written = [*rows_of(DATA / "kb/reports/written.jsonl"), *_short("brief"), *_short("scattered")]
     return real + [{**row, "written": True} for row in written]
 
 
-def _scattered() -> Iterator[Row]:
-    """Short notes whose details stand apart from their diagnoses. A label's words are then no name of its code."""
-    for number, row in enumerate(rows_of(DATA / "kb/reports/scattered.jsonl")):
+def _short(name: str) -> Iterator[Row]:
+    """Their labels' words point to a condition, and need not name its code."""
+    for number, row in enumerate(rows_of(DATA / f"kb/reports/{name}.jsonl")):
         spans = {code: (start := row["text"].index(words), start + len(words)) for code, words in row["codes"].items()}
         evidence = {code: [{"words": [span]}] for code, span in spans.items()}
         labels = {"codes": list(spans), "first": next(iter(spans), None), "evidence": evidence}
-        yield {**row, **labels, "id": f"scattered-{number}", "scattered": True}
+        yield {**row, **labels, "id": f"{name}-{number}", "short": name}
 
 
 def sources_of(rows: Sequence[Row]) -> list[str]:
@@ -47,7 +47,7 @@ def sources_of(rows: Sequence[Row]) -> list[str]:
     written = sum("written" in row for row in rows)
     return [
         f"{len(rows) - written} model-labelled reports of MTSamples (mtsamples.com, collected by Tara Boyle; CC0)",
-        f"{written} model-written, model-labelled reports (kb/reports)",
+        f"{written} model-written, model-labelled reports and short notes (kb/reports)",
         "How often California's hospitals reported each diagnosis in 2023 (California HCAI, open data)",
     ]
 
@@ -59,10 +59,10 @@ def reports_of(rows: Sequence[Row], terminology: Terminology) -> list[Report]:
         Report(
             Note(row["id"], row["text"]),
             tuple(_billed(row)),
-            () if "scattered" in row else wording.of(row),
+            () if "short" in row else wording.of(row),
             procedures="procedures" in row and row["kind"] in _WITH_PROCEDURES,
             weight=_WRITTEN_WEIGHT if "written" in row else 1.0,
-            ranking_only="scattered" in row,
+            ranking_only=row.get("short") == "scattered",
         )
         for row in rows
     ]

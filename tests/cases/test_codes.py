@@ -21,6 +21,7 @@ CASES = {
         ("Has psoriasis. Denies itching or fever.", "L40.9"),
         ("Assessment: chest pain, rule out myocardial infarction.", "R07.9"),
         ("Assessment: headache, possible migraine.", "R51.9"),
+        ("Impression: cough, likely asthma.", "R05.9"),
         ("Assessment: migraine. Return if vomiting occurs.", "G43.909"),
     ],
     "history": [
@@ -60,6 +61,14 @@ CASES = {
         ("Assessment: hypertension. ESRD.", "I12.0 N18.6"),
         ("Assessment: coronary artery disease. Unstable angina.", "I25.110"),
         ("Assessment: hypertension. Heart failure, not due to hypertension.", "I10 I50.9"),
+    ],
+    "details from the whole note": [
+        ("Impression: diabetes. Hers has been type 1 from the start.", "E10.9"),
+        ("Dx: asthma. Spirometry puts it at moderate persistent.", "J45.40"),
+        ("Impression: atrial fibrillation. The patch monitor proved it paroxysmal.", "I48.0"),
+        ("Impression: asthma. Her father's is severe and persistent.", "J45.909"),
+        ("Impression: acute on chronic kidney failure.", "N17.9 N18.9"),
+        ("CT of the chest\nImpression: tiny left effusion.", "J90"),
     ],
     "symptoms": [
         ("HPI: Two days of dysuria.\nAssessment: urinary tract infection.", "N39.0"),

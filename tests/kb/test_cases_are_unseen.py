@@ -33,7 +33,7 @@ def trained():
     """The sentences of the written and the generated training texts."""
     terminology = read_sources(recipe_for([DEFAULT_MODEL]).sources, lexicon=True)
     texts = [note.text for note in training_notes(written_notes("notes"), terminology)[0]]
-    for name in ("written", "scattered"):
+    for name in ("written", "brief", "scattered"):
         texts += [row["text"] for row in rows_of(DATA / f"kb/reports/{name}.jsonl")]
     return {words for text in texts for words in sentences(text)}
 

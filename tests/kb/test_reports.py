@@ -29,6 +29,6 @@ def test_the_real_reports_are_model_labelled_and_hold_no_text(name):
     assert {key for row in FILES[name] for key in row} <= {*LABELS, "id", "kind", "first", "evidence", "labelled_by"}
 
 
-def test_a_scattered_labels_words_stand_in_its_note():
-    assert FILES["scattered"]
-    assert [words for row in FILES["scattered"] for words in row["codes"].values() if words not in row["text"]] == []
+@pytest.mark.parametrize("name", ["brief", "scattered"])
+def test_a_short_notes_labelled_words_stand_in_it(name):
+    assert [words for row in FILES[name] for words in row["codes"].values() if words not in row["text"]] == []

@@ -1,7 +1,8 @@
 """Alignments that say the opposite of their sentence; not in the paper.
 
 Order-free alignment takes "ulcer without bleeding" for "bleeding ulcer", and "nausea without vomiting" for
-"vomiting without nausea". Too few labels show the difference for a classifier to learn it.
+"vomiting without nausea". It takes "headache, possible migraine" for one thing, too. Too few labels show
+the difference for a classifier to learn it.
 """
 
 from typing import NamedTuple
@@ -12,9 +13,13 @@ from shallowcode.facts.retrieval.batch import Batch, Content
 from shallowcode.facts.retrieval.catalogue import Descriptions
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.learn.arrays import Array, count_bits, first_bit, last_bit, light_kernel, owners, stable_hash
+from shallowcode.text.names import content_stems
 from shallowcode.text.words import DENIALS
 
 _HASHES = np.array([stable_hash(word) for word in DENIALS])
+# Words at which a sentence turns to a doubted diagnosis, or to the reason for a visit.
+_TURN_WORDS = "possible possibly probable probably likely suspected questionable versus vs rule here presents complains"
+_TURNS = np.array([stable_hash(stem) for stem in content_stems(_TURN_WORDS)])
 
 
 class _Clusters(NamedTuple):
@@ -27,16 +32,32 @@ class _Clusters(NamedTuple):
 
 
 def contradicted(batch: Batch, index: Index, passage: Array, description: Array, mask: Array) -> Array:
-    """For each alignment, in the order of the passages, whether a denial within it speaks against its description."""
-    content = batch.content
-    words = np.flatnonzero(np.isin(batch.tokens.stem[content.token], _HASHES))
-    owner = owners(content.starts)[words]
-    denials = np.zeros(len(batch.note), np.int64)
-    np.bitwise_or.at(denials, owner, 1 << (words - content.starts[owner]))
+    """For each alignment, in the order of the passages, whether a word within it speaks against its description."""
     found = np.zeros(len(mask), bool)
-    clusters = _Clusters(np.searchsorted(passage, np.arange(len(denials) + 1)), passage, description, mask)
-    _mark_contradicted(content, index.descriptions, np.isin(index.stem_hashes, _HASHES), denials, clusters, found)
+    clusters = _Clusters(np.searchsorted(passage, np.arange(len(batch.note) + 1)), passage, description, mask)
+    denies = np.isin(index.stem_hashes, _HASHES)
+    _mark_contradicted(batch.content, index.descriptions, denies, _positions(batch, _HASHES), clusters, found)
+    _mark_parted(index.descriptions, _positions(batch, _TURNS), clusters, found)
     return found
+
+
+def _positions(batch: Batch, stems: Array) -> Array:
+    """By passage, as a set, its content words that have one of these stems."""
+    content, found = batch.content, np.zeros(len(batch.note), np.int64)
+    words = np.flatnonzero(np.isin(batch.tokens.stem[content.token], stems))
+    owner = owners(content.starts)[words]
+    np.bitwise_or.at(found, owner, 1 << (words - content.starts[owner]))
+    return found
+
+
+@light_kernel
+def _mark_parted(descriptions: Descriptions, turns: Array, clusters: _Clusters, found: Array) -> None:
+    """An alignment that skips a turn is two things, if its words before the turn name one: "cough, likely asthma"."""
+    for row in range(len(found)):
+        passage, mask = clusters.passage[row], clusters.mask[row]
+        within = turns[passage] & ~mask & ((1 << last_bit(mask)) - (1 << first_bit(mask)))
+        if within and not found[row]:
+            found[row] = _names_something(mask & ((1 << first_bit(within)) - 1), passage, descriptions, clusters)
 
 
 @light_kernel
