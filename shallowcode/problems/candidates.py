@@ -101,7 +101,7 @@ class CandidateFinder:
                 continue
             problems += [Problem(at, number) for number in families]
             arrays = self._as_arrays(placed, [proposed[number] for number in families], list(families.values()))
-            words = words_of(case.document, placed, self._encoder, len(self._index.stems))
+            words = words_of(case, placed, self._encoder, len(self._index.stems))
             rest = (self._names, self._attributes.axes, self._named_axes, self._prior, links)
             sizes, member, evidence, measures = _best_candidates(arrays, words, placed, *rest)
             found.append((sizes, arrays.family[member], arrays.category[member], evidence, measures))

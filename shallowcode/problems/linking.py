@@ -13,7 +13,7 @@ from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.learn.arrays import Array, light_kernel, offsets, ranges
 from shallowcode.problems.attributes import attributes
 from shallowcode.problems.mentions import Mentions
-from shallowcode.text.document import Document
+from shallowcode.problems.proposals import Case
 from shallowcode.text.words import BREAK, CONTENT
 
 # From this strength a symbol stands in a mention's own sentence.
@@ -52,7 +52,9 @@ class Words(NamedTuple):
     anywhere: Array
 
 
-def words_of(document: Document, mentions: Mentions, encoder: Encoder, terms: int) -> Words:
+def words_of(case: Case, mentions: Mentions, encoder: Encoder, terms: int) -> Words:
+    """What is only suspected counts for an inpatient alone, whose uncertain diagnoses are coded."""
+    document, statuses = case.document, ("present", "possible") if case.setting == "inpatient" else ("present",)
     tokens, sentences, sentence = document.tokens, document.sentences, document.sentence_of
     content = np.flatnonzero(tokens.kind == CONTENT)
     marks = np.cumsum(tokens.kind == BREAK)
@@ -68,7 +70,7 @@ def words_of(document: Document, mentions: Mentions, encoder: Encoder, terms: in
     term[content] = known[:, 0]
     assertions, which = document.distinct_assertions(content)
     denied[content] = np.array([assertion.status == "absent" for assertion in assertions], bool)[which]
-    holds = [assertion.status in ("present", "possible") and assertion.subject == "patient" for assertion in assertions]
+    holds = [assertion.status in statuses and assertion.subject == "patient" for assertion in assertions]
     counts[content] = np.array(holds, bool)[which]
     claimed = np.zeros(len(marks), bool)
     claimed[mentions.tokens[np.repeat(mentions.score >= _SURE_FACT, np.diff(mentions.starts))]] = True

@@ -17,7 +17,7 @@ def linked(selection, read_cases):
     def link(text, mention=None):
         (case,), terms = read_cases(text), len(selection.index.stems)
         mentions = mentions_of(case)
-        words = words_of(case.document, mentions, selection.encoder, terms)
+        words = words_of(case, mentions, selection.encoder, terms)
         links = no_links(terms + len(VALUES))
         link_note(words, links)
         facts = [at for at, fact in enumerate(case.facts) if mention in (None, fact.text.lower())][:1]
@@ -44,8 +44,8 @@ def test_a_value_weakens_with_its_distance(strength):
     assert near >= NEAR > next_sentence > far > 0
 
 
-@pytest.mark.parametrize("text", ["Gout, not severe.", "Gout. His mother's was severe."])
-def test_what_is_denied_or_said_of_another_is_no_value(strength, text):
+@pytest.mark.parametrize("text", ["Gout, not severe.", "Gout. His mother's was severe.", "Gout, possibly severe."])
+def test_what_is_denied_doubted_or_said_of_another_is_no_value(strength, text):
     assert strength(text, "gout", "severity", "severe") == 0
 
 
