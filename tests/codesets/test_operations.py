@@ -33,6 +33,8 @@ SITES = {
     "Procedure: [excision of a lipoma|0JB60ZZ] of the upper back.": "0JB70ZZ",
     "Procedure: [excision of a mass|0JB00ZZ] of the left thigh.": "0JBM0ZZ",
     "Procedure: [excision of a mass|0JB00ZZ] of the kidney.": "",
+    "Diagnosis: ventral hernia.\nProcedure: [herniorrhaphy|0YQ50ZZ] with mesh.": "0WUF0JZ",
+    "Diagnosis: melanoma.\nProcedure: [sentinel node biopsy|07B50ZX].": "07B",
     "Diagnosis: chest pain.\nProcedure: [skin biopsy|0HB5XZX].": "0HB",
     "Diagnosis: cervical myelopathy.\nProcedure: [laminectomy|01NB0ZZ].": "01N10ZZ",
     "Procedure: T7 [laminectomy|01NB0ZZ].": "01N80ZZ",

@@ -28,6 +28,7 @@ _CHOICES = {
     "08": "08[NQ]",
     "0C": "0C[MRST]",
     "0X": "0X[L-V]",
+    "0[WY][QU]": "0Y[57]|0WF",
     "0Y": "0Y[P-X]",
 }
 # An endoscopist says where the scope is, and up to this many sentences later what was done there.
