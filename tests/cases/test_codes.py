@@ -54,7 +54,7 @@ CASES = {
     ],
     "combinations": [
         ("Assessment:\n1. Type 1 diabetes.\n2. CKD stage 3a.", "E10.22 N18.31"),
-        ("Assessment: type 2 diabetes. Peripheral neuropathy.", "E11.42"),
+        ("Assessment: type 2 diabetes, stable. Peripheral neuropathy, no worse.", "E11.42"),
         ("Assessment: hypertension. CKD stage 2.", "I12.9 N18.2"),
         ("Assessment: hypertension. Congestive heart failure.", "I11.0 I50.9"),
         ("Assessment: HTN, chronic systolic heart failure, CKD stage 4.", "I13.0 I50.22 N18.4"),

@@ -45,7 +45,7 @@ def test_shared_words(coder, text, whole, split):
         ("Carries chronic hepatitis C.", "B18.2"),
         ("Persistent atrial fibrillation.", "I48.19"),
         ("Second degree AV block.", "I44.1"),
-        ("Hyperthyroidism.", "E05.90"),
+        ("The panel shows hyperthyroidism.", "E05.90"),
         ("The panel shows hyperkalemia.", "E87.5"),
         ("The panel shows hyponatremia.", "E87.1"),
         ("Known ulcerative\ncolitis.", "K51.90"),

@@ -17,8 +17,8 @@ stems = st.text("abcé", min_size=1, max_size=24)
 
 
 def plain_trigrams(term, word):
-    own, others = ([f" {stem[:20]} "[at : at + 3] for at in range(len(stem[:20]))] for stem in (term, word))
-    return sum(trigram in others for trigram in own) / len(own)
+    trigrams, others = ([f" {stem[:20]} "[at : at + 3] for at in range(len(stem[:20]))] for stem in (term, word))
+    return sum(trigram in others for trigram in trigrams) / len(trigrams)
 
 
 @cache

@@ -6,8 +6,8 @@ import numpy as np
 
 from shallowcode.facts.retrieval.batch import Content
 from shallowcode.facts.retrieval.catalogue import Descriptions
+from shallowcode.facts.retrieval.hits import Hits
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.facts.retrieval.search import Hits
 from shallowcode.facts.retrieval.windows import Retriever, list_queries, window_queries, word_queries
 from shallowcode.learn.arrays import Array, kernel, light_kernel
 

@@ -1,7 +1,12 @@
 """The best descriptions by BM25 for up to three terms, exactly as Lucene ranks them, from its postings as arrays.
 
-Descriptions are numbered shortest first and hold no term twice, so a term's postings are in order of score. The hits
-that hold one term alone are therefore the heads of the lists. Only the few that hold several need a search.
+Descriptions are numbered shortest first and hold no term twice, so a term's postings are in order of score. A query
+takes two steps, and each leaves a list as soon as the rest of it cannot be among the hits:
+
+1. Find the few descriptions that hold several of its terms. Their signatures spare reading most of the others.
+2. Merge in those that hold one term alone, which are the heads of the lists.
+
+A set of a query's terms is an integer: bit `t` stands for its term `t`, with the rarest first.
 """
 
 from typing import NamedTuple
@@ -9,7 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.facts.retrieval.catalogue import MAX_WORDS
+from shallowcode.facts.retrieval.hits import Hits, beats, copy_hit, insert, no_hits
 from shallowcode.facts.retrieval.index import Index
+from shallowcode.facts.retrieval.signatures import (
+    NO_TERM,
+    may_hold_either,
+    signature,
+    signatures_of,
+    suspected_terms,
+    suspects_among,
+)
 from shallowcode.learn.arrays import Array, first_bit, light_kernel
 
 _TERMS = 3
@@ -17,17 +31,10 @@ _TERMS = 3
 _BLOCK = 64
 
 
-class Hits(NamedTuple):
-    """Best first and padded with description -1: one query's, or a row for each of many."""
-
-    description: Array
-    score: Array
-
-
 class Lists(NamedTuple):
     """The postings of term `t` are `starts[t]:starts[t + 1]`, and the terms of a description lie at `word_starts`.
 
-    Beside each posting stand its description's length and signature, which tells most terms that it lacks.
+    Beside each posting stand its description's length and signature.
     """
 
     starts: Array
@@ -42,14 +49,9 @@ class Lists(NamedTuple):
 
 def lists_of(index: Index) -> Lists:
     (starts, postings), words, numbers = index.postings, index.descriptions, index.statistics
-    signatures, lengths = np.zeros(len(words.concept), np.int64), np.diff(words.starts).astype(np.uint8)
-    _sign(words.starts, words.term, signatures)
+    signatures, lengths = signatures_of(words.starts, words.term), np.diff(words.starts).astype(np.uint8)
     beside = signatures[postings], lengths[postings]
     return Lists(starts, postings, *beside, words.starts, words.term, numbers.idf, numbers.length_factor)
-
-
-def no_hits(*shape: int) -> Hits:
-    return Hits(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
 
 
 def search(queries: Array, lists: Lists, limit: int) -> Hits:
@@ -72,26 +74,6 @@ def _search(queries: Array, lists: Lists, hits: Hits, spare: Hits, room: Array, 
             count = _add_with_several(terms, at, impacts, lists, least, best, count)
         for at in range(len(terms)):
             count = _add_with_one(terms, at, impacts, lists, best, count, spare)
-
-
-@light_kernel
-def _signature(term: int) -> int:
-    """Two of 64 bits, chosen by a hash. A description's signature has those of all its terms: a Bloom filter."""
-    mixed = (term + 1) * 0x2545F4914F6CDD1D
-    return (1 << (mixed >> 58 & 63)) | (1 << (mixed >> 52 & 63))
-
-
-@light_kernel
-def _sign(starts: Array, terms: Array, signatures: Array) -> None:
-    for description in range(len(signatures)):
-        for word in range(starts[description], starts[description + 1]):
-            signatures[description] |= _signature(terms[word])
-
-
-@light_kernel
-def _may_hold(signature: int, one: int, other: int) -> bool:
-    """Whether a description may hold either of the terms with these signatures."""
-    return (signature & one == one) | (signature & other == other)
 
 
 @light_kernel
@@ -129,48 +111,22 @@ def _score_of_enough(terms: Array, impacts: Array, lists: Lists, limit: int) -> 
 @light_kernel
 def _held(place: int, terms: Array, lists: Lists) -> int:
     """Which of the query's terms a posting's description holds, as a set of their positions."""
+    # Unsigned positions spare numba its check for negative ones. With fewer terms than three, some of these coincide.
     start, held = lists.word_starts[np.uint32(lists.descriptions[place])], 0
-    first, middle, last = terms[0], terms[len(terms) // 2], terms[len(terms) - 1]
+    middle, last = len(terms) // 2, len(terms) - 1
     for word in range(np.uint64(start), np.uint64(start + lists.lengths[place])):
         term = lists.terms[word]
-        held |= (term == first) | (term == middle) << len(terms) // 2 | (term == last) << len(terms) - 1
+        held |= (term == terms[0]) | (term == terms[middle]) << middle | (term == terms[last]) << last
     return held
 
 
 @light_kernel
 def _bm25(held: int, impacts: Array, length: int) -> np.float32:
+    """Of a description of this length that holds a set of the query's terms."""
     total = 0.0
     for at in range(_TERMS):
         total += impacts[at, length] * (held >> at & 1)
     return np.float32(total)
-
-
-@light_kernel
-def _is_better(score: np.float32, description: int, hits: Hits, rank: int) -> bool:
-    """As in Lucene, the lower number wins a tie."""
-    return bool(score > hits.score[rank] or (score == hits.score[rank] and description < hits.description[rank]))
-
-
-@light_kernel
-def _insert(score: np.float32, description: int, best: Hits, count: int) -> int:
-    """Put a hit in its place among the first `count` of `best`, and return how many there are now."""
-    limit, rank = len(best.score), count
-    while rank and _is_better(score, description, best, rank - 1):
-        if rank < limit:
-            best.description[rank], best.score[rank] = best.description[rank - 1], best.score[rank - 1]
-        rank -= 1
-    if rank < limit:
-        best.description[rank], best.score[rank] = description, score
-    return min(limit, count + 1)
-
-
-@light_kernel
-def _suspects(signatures: Array, one: int, other: int) -> int:
-    """The set of a block's postings that may hold either of two terms."""
-    found = 0
-    for at in range(len(signatures)):
-        found |= _may_hold(signatures[at], one, other) << at
-    return found
 
 
 @light_kernel
@@ -180,34 +136,25 @@ def _add_with_several(terms: Array, at: int, impacts: Array, lists: Lists, least
     The list is left where even all the later terms could not lift a description to `least` or among the hits.
     """
     limit, end = len(best.score), lists.starts[terms[at] + 1]
-    one, other = _signature(terms[at + 1]), _signature(terms[-1])
+    one, other = signature(terms[at + 1]), signature(terms[-1])
     this_and_later = (1 << len(terms)) - (1 << at)
     for block in range(lists.starts[terms[at]], end, _BLOCK):
         highest = _bm25(this_and_later, impacts, lists.lengths[block])
-        if highest < least or not _is_better(highest, lists.descriptions[block], best, limit - 1):
+        if highest < least or not beats(highest, lists.descriptions[block], best, limit - 1):
             break
-        suspects = _suspects(lists.signatures[block : min(block + _BLOCK, end)], one, other)
+        suspects = suspects_among(lists.signatures[block : min(block + _BLOCK, end)], one, other)
         while suspects:
             place = block + first_bit(suspects)
             suspects &= suspects - 1
             length, description = lists.lengths[place], lists.descriptions[place]
-            hoped = _bm25(_suspected(lists.signatures[place], terms) & this_and_later, impacts, length)
-            if hoped < least or not _is_better(hoped, description, best, limit - 1):
+            hoped = _bm25(suspected_terms(lists.signatures[place], terms) & this_and_later, impacts, length)
+            if hoped < least or not beats(hoped, description, best, limit - 1):
                 continue
             held = _held(place, terms, lists)
-            if held != 1 << at and not held & ~this_and_later:
-                count = _insert(_bm25(held, impacts, length), description, best, count)
+            has_later, has_earlier = held >> (at + 1) != 0, held & ~this_and_later != 0
+            if has_later and not has_earlier:
+                count = insert(_bm25(held, impacts, length), description, best, count)
     return count
-
-
-@light_kernel
-def _suspected(signature: int, terms: Array) -> int:
-    """Which of the query's terms a description may hold, as a set of their positions."""
-    found = 0
-    for at in range(len(terms)):
-        wanted = _signature(terms[at])
-        found |= (signature & wanted == wanted) << at
-    return found
 
 
 @light_kernel
@@ -216,31 +163,33 @@ def _add_with_one(terms: Array, at: int, impacts: Array, lists: Lists, best: Hit
     limit, start, end = len(best.score), lists.starts[terms[at]], lists.starts[terms[at] + 1]
     if start == end:
         return count
-    if not _is_better(np.float32(impacts[at, lists.lengths[start]]), lists.descriptions[start], best, limit - 1):
+    if not beats(np.float32(impacts[at, lists.lengths[start]]), lists.descriptions[start], best, limit - 1):
         return count
     for rank in range(count):
-        spare.description[rank], spare.score[rank] = best.description[rank], best.score[rank]
+        copy_hit(best, rank, spare, rank)
     one, other = _other_signatures(terms, at)
     rank = taken = 0
     for place in range(start, end):
         description, score = lists.descriptions[place], np.float32(impacts[at, lists.lengths[place]])
-        while rank < limit and taken < count and not _is_better(score, description, spare, taken):
-            best.description[rank], best.score[rank] = spare.description[taken], spare.score[taken]
+        while rank < limit and taken < count and not beats(score, description, spare, taken):
+            copy_hit(spare, taken, best, rank)
             rank, taken = rank + 1, taken + 1
         if rank == limit:
             break
-        if not _may_hold(lists.signatures[place], one, other) or _held(place, terms, lists) == 1 << at:
+        is_alone = not may_hold_either(lists.signatures[place], one, other) or _held(place, terms, lists) == 1 << at
+        if is_alone:
             best.description[rank], best.score[rank] = description, score
             rank += 1
     while rank < limit and taken < count:
-        best.description[rank], best.score[rank] = spare.description[taken], spare.score[taken]
+        copy_hit(spare, taken, best, rank)
         rank, taken = rank + 1, taken + 1
     return rank
 
 
 @light_kernel
 def _other_signatures(terms: Array, at: int) -> tuple[int, int]:
-    """Of the query's terms other than `at`. A missing term gets all the bits, which next to no description has."""
+    """Of the query's terms other than `at`."""
     size = len(terms)
-    one = _signature(terms[(at + 1) % size]) if size > 1 else -1
-    return one, _signature(terms[(at + 2) % size]) if size > 2 else -1
+    one = signature(terms[(at + 1) % size]) if size > 1 else NO_TERM
+    other = signature(terms[(at + 2) % size]) if size > 2 else NO_TERM
+    return one, other

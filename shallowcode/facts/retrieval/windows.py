@@ -11,8 +11,9 @@ import numpy as np
 
 from shallowcode.facts.retrieval import lucene
 from shallowcode.facts.retrieval.batch import Content
+from shallowcode.facts.retrieval.hits import Hits, no_hits
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.facts.retrieval.search import Hits, lists_of, no_hits, search
+from shallowcode.facts.retrieval.search import lists_of, search
 from shallowcode.learn.arrays import Array, mix, owners
 
 WIDTH = 3

@@ -14,12 +14,14 @@ def mask(positions):
 
 def aligned(occurrences):
     out = np.zeros(64, np.int64)
-    return out[: align(np.array([mask(own) for own in occurrences]), out)].tolist()
+    return out[: align(np.array([mask(positions) for positions in occurrences]), out)].tolist()
 
 
 def brute_force(occurrences):
     """Most words, then least span. Of the ties that span the same stretch, the one with the earliest words."""
-    every = ([p for p in choice if p is not None] for choice in product(*([*own, None] for own in occurrences)))
+    every = (
+        [p for p in choice if p is not None] for choice in product(*([*positions, None] for positions in occurrences))
+    )
     quality = {tuple(choice): (len(choice), min(choice) - max(choice)) for choice in every if choice}
     best, by_start = max(quality.values(), default=None), {}
     for choice in sorted(quality):
@@ -31,7 +33,7 @@ def brute_force(occurrences):
 @settings(max_examples=400)
 @given(st.lists(st.integers(0, 5), max_size=16), st.integers(1, 4), st.sampled_from([0, 20, 46]))
 def test_against_brute_force(sentence, words, start):
-    occurrences = [[at for at, own in enumerate(sentence, start) if own == word] for word in range(words)]
+    occurrences = [[at for at, given in enumerate(sentence, start) if given == word] for word in range(words)]
     assert aligned(occurrences) == brute_force(occurrences)
 
 

@@ -31,13 +31,13 @@ joints = st.sampled_from([" ", " of ", ", ", " and ", " ("])
 positions = st.sets(st.integers(0, 61), min_size=1, max_size=5)
 
 
-def mask(own):
-    return sum(1 << position for position in own)
+def mask(chosen):
+    return sum(1 << position for position in chosen)
 
 
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
-    concepts = [Concept(code=code, system="toy", name=own[0], descriptions=own) for code, own in NAMES.items()]
+    concepts = [Concept(code=code, system="toy", name=names[0], descriptions=names) for code, names in NAMES.items()]
     terminology, recipe = Terminology(concepts, {"toy": "1"}), Recipe(sources=("toy",))
     return Index.of(build_catalogue(terminology, [], recipe, tmp_path_factory.mktemp("lucene")))
 
@@ -68,8 +68,8 @@ def clustered(index, text):
 )
 def test_each_occurrence_is_one_cluster(index, code, text, wanted):
     batch, clusters = clustered(index, text)
-    own = clusters.take(clusters.concept == list(NAMES).index(code))
-    spans = sorted(zip(batch.tokens.start[own.first], batch.tokens.end[own.last], strict=True))
+    found = clusters.take(clusters.concept == list(NAMES).index(code))
+    spans = sorted(zip(batch.tokens.start[found.first], batch.tokens.end[found.last], strict=True))
     assert [text[start:end] for start, end in spans] == wanted
 
 
@@ -102,9 +102,9 @@ def test_the_score_in_plain_python(index, pieces):
 
 
 @given(positions, positions)
-def test_the_nearest_stand_in(choices, own):
-    near = sorted((max(min(own) - at, at - max(own), 0), at) for at in choices)
-    assert _nearest(mask(choices), mask(own)) == mask(at for distance, at in near[:1] if distance <= 2)
+def test_the_nearest_stand_in(choices, aligned):
+    near = sorted((max(min(aligned) - at, at - max(aligned), 0), at) for at in choices)
+    assert _nearest(mask(choices), mask(aligned)) == mask(at for distance, at in near[:1] if distance <= 2)
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 7), st.sampled_from([1.0, 2.0, 3.0])), min_size=1))

@@ -18,7 +18,8 @@ def catalogue_of(tmp_path_factory):
     def build(names, mentions=()):
         """`names` holds each concept's descriptions."""
         concepts = [
-            Concept(code=f"C{at}", system="toy", name=own[0], descriptions=tuple(own)) for at, own in enumerate(names)
+            Concept(code=f"C{at}", system="toy", name=texts[0], descriptions=tuple(texts))
+            for at, texts in enumerate(names)
         ]
         terminology, recipe = Terminology(concepts, {"toy": "1"}), Recipe(sources=("toy",))
         return build_catalogue(terminology, mentions, recipe, tmp_path_factory.mktemp("lucene"))

@@ -29,8 +29,8 @@ def plain_rerank(index, text, ranking):
     worth.update(dict.fromkeys(content.term, 1))
 
     def terms(description):
-        own = slice(*descriptions.starts[description : description + 2])
-        return dict(zip(descriptions.term[own].tolist(), index.statistics.weight[own].tolist(), strict=True))
+        words = slice(*descriptions.starts[description : description + 2])
+        return dict(zip(descriptions.term[words].tolist(), index.statistics.weight[words].tolist(), strict=True))
 
     best = {}
     limits = (recipe.hits_per_window, recipe.hits_per_word, recipe.hits_per_list)
@@ -47,8 +47,8 @@ def plain_rerank(index, text, ranking):
         if inclusion[description] >= ranking.least_inclusion:
             by_code[descriptions.concept[description]].append(description)
     seen, scored = Counter(), []
-    for own in by_code.values():
-        kept = own[: ranking.descriptions_per_code]
+    for hits in by_code.values():
+        kept = hits[: ranking.descriptions_per_code]
         leader = max(kept, key=inclusion.get)
         penalised = sum(weight * worth[term] / (1 + math.log1p(seen[term])) for term, weight in terms(leader).items())
         seen.update(list(terms(leader)))

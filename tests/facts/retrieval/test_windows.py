@@ -80,3 +80,8 @@ def test_a_lists_item_is_searched_with_the_words_it_shares(index):
     assert "w1 w2 w5" in before
     assert "w6 w8 w9" in after
     assert none == []
+
+
+def test_each_later_word_is_searched_with_a_label_of_one_word(index):
+    (found,) = asked(list_queries, index, "W1: w2 w3 w4 w5.")
+    assert found == ["w1 w4", "w1 w5"]
