@@ -13,6 +13,7 @@ import numpy as np
 
 from shallowcode.records import Evidence, Fact
 from shallowcode.resources import kb_rows
+from shallowcode.terminology.concepts import Concept
 from shallowcode.text import gaps
 from shallowcode.text.assertion import Assertion
 from shallowcode.text.document import Document
@@ -147,6 +148,29 @@ class Wording:
     def evidence(self, place: Mention) -> Evidence:
         start, end = self.document.span_of(place.first, place.end)
         return Evidence(fact=None, spans=((start, end),), text=self.document.text[start:end])
+
+    def is_masked(self, words: Mention) -> bool:
+        """Whether they are part of a phrase that states no diagnosis, as in "reflux precautions"."""
+        return bool(self.document.masked(np.array([0, words.end - words.first]), np.arange(words.first, words.end))[0])
+
+    def fact(self, words: Mention, concept: Concept, score: float) -> Fact:
+        """Some words as a fact of that concept, with their assertion."""
+        document, evidence = self.document, self.evidence(words)
+        status, subject, historical, *_ = words.assertion
+        return Fact(
+            code=concept.code,
+            system=concept.system,
+            name=concept.name,
+            type=concept.type,
+            spans=evidence.spans,
+            text=evidence.text,
+            sentence=document.sentence_spans[document.sentence_of[words.first]],
+            section=document.section_at(words.first).name,
+            score=score,
+            status=status,
+            subject=subject,
+            historical=historical,
+        )
 
     def mention(self, first: int, end: int, meaning: str) -> Mention:
         """Any tokens, with their assertion."""

@@ -177,9 +177,16 @@ def test_an_unsure_code_changes_no_other(settled, scores):
         ("VCUG shows [reflux|K21.9].", "N13.70"),
         ("[Reflux|K21.9], on omeprazole.", "K21.9"),
         ("[Reflux|K21.9].", "K21.9"),
+        ("Chest film: there is a small effusion.", "J90"),
+        ("Chest film: a [pericardial effusion|I31.39].", "I31.39"),
+        ("THYROID ULTRASOUND\nIMPRESSION: A 2 cm [nodule|R91.1].", "E04.1"),
         ("Vasogenic [edema|R60.9].", "G93.6"),
         ("MRI of the brain is normal. Mild [edema|R60.9].", "R60.9"),
     ],
 )
 def test_a_word_is_read_by_what_the_note_is_about(guidelines, marked_case, marked, wanted):
     assert [fact.code for fact in guidelines.completed(marked_case(marked)).facts] == [wanted]
+
+
+def test_a_word_in_a_phrase_that_states_no_diagnosis_gets_no_fact(guidelines, marked_case):
+    assert guidelines.completed(marked_case("Take omeprazole, and follow reflux precautions.")).facts == []

@@ -8,7 +8,7 @@ from shallowcode.problems.proposals import Proposal
 from shallowcode.terminology.icd_names import essential_words
 from shallowcode.text.names import words_of
 
-_JOINT_PAINS = Patterns("M25.51-M25.57 M79.64 M79.67")
+_OF_JOINTS = Patterns("M25.41-M25.47 M25.51-M25.57 M25.61-M25.67 M79.64 M79.67")
 # A sentence that only describes is short: "This is acute on chronic."
 _MOST_TOKENS = 12
 # Titles have these for what a note leaves unsaid.
@@ -61,11 +61,16 @@ def _lies_within(claim: Claim, proposal: Proposal, words: Mention) -> bool:
 
 def _place_in_joint(claim: Claim, disease: Proposal) -> None:
     """An arthritis or bursitis that the note assesses is in the one joint that hurts."""
-    pains = claim.chosen(_JOINT_PAINS)
-    if len(pains) != 1 or all(claim.wording.section(place) not in (*LISTED, None) for place in claim.places(disease)):
+    if all(claim.wording.section(place) not in (*LISTED, None) for place in claim.places(disease)):
         return
+    symptoms = claim.chosen(_OF_JOINTS)
+    if len(sited := {_sited(claim, disease.code, symptom.code) for symptom in symptoms}) == 1 and (code := sited.pop()):
+        reason = Reason("The one joint that hurts gives the site", "I.B.2")
+        claim.replace([disease], code, reason, claim.places(symptoms[0])[:1])
+
+
+def _sited(claim: Claim, disease: str, symptom: str) -> str | None:
     for diseases, (shown_by, code) in rows_of("joints"):
-        if disease.code in diseases and pains[0].code in patterns_in(shown_by):
-            sided = claim.codes.sides(code).get(claim.codes.side(pains[0].code) or "", code)
-            reason = Reason("The one joint that hurts gives the site", "I.B.2")
-            claim.replace([disease], sided, reason, claim.places(pains[0])[:1])
+        if disease in diseases and symptom in patterns_in(shown_by):
+            return claim.codes.sides(code).get(claim.codes.side(symptom) or "", code)
+    return None

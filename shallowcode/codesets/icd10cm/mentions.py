@@ -20,6 +20,7 @@ _ALLERGIES = Patterns("Z88 Z91.0")
 _REACTIONS = Patterns("R L27 L29 L50 T78")
 _CANCERS = Patterns("C D00-D09")
 _SECONDARIES = Patterns("C77-C80")
+_SITED_SECONDARIES = Patterns("C77-C79")
 _SEPSIS = Patterns("A41 R65.2")
 _OF_THIS_STAY = ("diagnoses", "assessment", "unknown", "plan", "course", None)
 _BY_STATUS = {
@@ -65,9 +66,17 @@ class Mentions:
             return "It was done before this encounter" if fact.historical else None
         if fact.code in _REACTIONS and fact.sentence in self._allergy_lists:
             return "It is the reaction in a list of allergies"
+        if fact.code in _SITED_SECONDARIES and self._names_the_primary(fact):
+            return "Its words name the cancer that something comes from, and no metastasis"
         if fact.code in _SEPSIS and fact.text.lower().replace("-", "") in ("urosepsis", "uroseptic"):
             return "Urosepsis has no code: ask whether sepsis or a urinary infection is meant (I.C.1.d.1.a.ii)"
         return None
+
+    def _names_the_primary(self, fact: Fact) -> bool:
+        """ "Pain secondary to liver cancer", or "bone metastases of lung cancer"."""
+        words = fact.text.lower()
+        is_of_a_cancer = " of " in words and self._wording.after(self._wording.place(fact), "tumor", 0)
+        return words.startswith("secondary to") or bool(is_of_a_cancer)
 
     def _bar_to_uncertain(self, fact: Fact) -> str | None:
         """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""

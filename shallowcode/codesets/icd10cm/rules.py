@@ -48,6 +48,7 @@ def apply_rules(claim: Claim) -> None:
     # These add to the codes that are left.
     for chapter in (neoplasms, pain, aftercare, statuses, checkups):
         chapter.apply(claim)
+    drugs.add_long_term_use(claim)
     add_stated(claim, OF_ANY_PATIENT)
     obstetrics.apply(claim, birth)
     edits.flag_misfits(claim)

@@ -1,21 +1,18 @@
 """Words such as "effusion" and "reflux", whose code depends on what the note is about (`kb/guidelines/senses.tsv`)."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cache
 
 from shallowcode.codesets.icd10cm.tables import phrase_table
-from shallowcode.codesets.wording import Mention, Wording, within, wording_of
+from shallowcode.codesets.wording import Mention, Vocabulary, Wording, within, wording_of
 from shallowcode.problems.proposals import Case
-from shallowcode.records import Fact
 from shallowcode.terminology.concepts import PROCEDURE, Concept
 
 # The word is believed this much once its sense is known. A longer fact of this score says what it means.
 _READ_SCORE, _LONGER_SCORE = 0.8, 0.5
-# Outside the word's sentence, a sense needs this many times the phrases of all the others.
+# A sense needs this many times the phrases of all the others.
 _MAJORITY = 3
-_SIZES_AND_SIDES = {"trace", "tiny", "minimal", "small", "mild", "moderate", "large", "left", "right", "bilateral"}
 
 
 @cache
@@ -26,35 +23,40 @@ def _rows_by_word() -> dict[str, list[str]]:
     return found
 
 
+@cache
+def _words() -> Vocabulary:
+    return Vocabulary((word, [word]) for word in _rows_by_word())
+
+
 def with_senses(case: Case, concept_of: Callable[[str], Concept | None]) -> Case:
-    """The facts on such a word alone become one, with the sense that the note speaks for."""
-    bare: dict[object, list[Fact]] = {}
-    for fact in case.facts:
-        if fact.type != PROCEDURE and _head(fact) in _rows_by_word():
-            bare.setdefault(fact.spans, []).append(fact)
-    if not bare:
+    """Such a word gets one fact, with the sense that the note speaks for, unless it is part of a longer name."""
+    wording = wording_of(case.document)
+    if not (words := wording.found(None, _words())):
         return case
-    wording, changed = wording_of(case.document), dict[int, Fact | None]()
-    longer = (fact for fact in case.facts if fact.score >= _LONGER_SCORE and " " in _head(fact))
-    edges = {edge for fact in longer for span in fact.spans for edge in span}
-    for facts in bare.values():
-        best = max(facts, key=lambda fact: fact.score)
-        code = _sense(wording, wording.place(best), _head(best)) if edges.isdisjoint(best.spans[0]) else None
-        if code and (concept := concept_of(code)) and concept.code != best.code:
-            changed |= dict.fromkeys(map(id, facts))
-            changed[id(best)] = replace(best, code=concept.code, name=concept.name, score=max(best.score, _READ_SCORE))
-    return case._replace(facts=list(filter(None, (changed.get(id(fact), fact) for fact in case.facts))))
+    diagnoses = [fact for fact in case.facts if fact.type != PROCEDURE]
+    longer = (fact for fact in diagnoses if fact.score >= _LONGER_SCORE and " " in fact.text)
+    taken = {token for fact in longer for span in fact.spans for token in case.document.tokens_in(span)}
+    best = {fact.spans: fact for fact in sorted(diagnoses, key=lambda fact: fact.score)}
+    read = {}
+    for word in (word for word in words if word.first not in taken):
+        if (code := _sense(case, wording, word)) and (concept := concept_of(code)) and not wording.is_masked(word):
+            fact = wording.fact(word, concept, _READ_SCORE)
+            if (found := best.get(fact.spans)) is None or found.code != fact.code or found.score < _LONGER_SCORE:
+                read[fact.spans] = fact
+    kept = [fact for fact in case.facts if fact.spans not in read]
+    return case._replace(facts=sorted([*kept, *read.values()], key=lambda fact: fact.spans)) if read else case
 
 
-def _head(fact: Fact) -> str:
-    """Its words in the singular, less those of size and side, which say nothing of the sense."""
-    return " ".join(word for word in fact.text.lower().split() if word not in _SIZES_AND_SIDES).removesuffix("s")
+def _sense(case: Case, wording: Wording, word: Mention) -> str | None:
+    table = phrase_table("senses", 3)
+    where = {row: table.rows[row][2] for row in _rows_by_word()[word.meaning]}
 
+    def votes(places: tuple[str, ...], first: int, end: int) -> Counter[str]:
+        rows = (row for row, place in where.items() if place in places)
+        return +Counter({row: len(within(wording.found(row, table.vocabulary), first, end)) for row in rows})
 
-def _sense(wording: Wording, place: Mention, word: str) -> str | None:
-    table, rows = phrase_table("senses", 3), _rows_by_word()[word]
-    found: dict[str, Sequence[Mention]] = {row: wording.found(row, table.vocabulary) for row in rows}
-    near = Counter({row: len(within(found[row], *wording.around(place))) for row in rows})
-    votes = near if near.total() else Counter({row: len(found[row]) for row in rows if table.rows[row][2] == "note"})
-    row, most = votes.most_common(1)[0] if votes.total() else (None, 0)
-    return table.rows[row][1] if row and most >= _MAJORITY * (votes.total() - most) else None
+    counted = votes(("sentence", "note"), *wording.around(word)) or votes(("note",), 0, len(case.document.tokens.start))
+    if not counted and wording.section(word) == "assessment" and case.kind in ("radiology", "other"):
+        counted = votes(("title",), 0, int(case.document.sentences.end[0]))
+    row, most = counted.most_common(1)[0] if counted else (None, 0)
+    return table.rows[row][1] if row and most >= _MAJORITY * (counted.total() - most) else None

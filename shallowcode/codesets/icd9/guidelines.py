@@ -22,7 +22,9 @@ from shallowcode.terminology.icd10cm import SYSTEM
 
 # ICD-9-CM either has no such combination codes, or wants the note to state the link. It presumes only that
 # chronic kidney disease is hypertensive.
-NEVER_PRESUMED = Patterns("D63.1 E08-E13 I11 I13 I25.11 J44.0 K25.4 K26.4 K57.31 K57.91 K70.31 M54.4 M80 N13.2 N20.2 N30")
+NEVER_PRESUMED = Patterns(
+    "D63.1 E08-E13 I11 I13 I25.11 J44.0 K25.4 K26.4 K57.31 K57.91 K70.31 M54.4 M80 N13.2 N20.2 N30"
+)
 # These take all their ICD-9-CM codes even where no rule changed them: sepsis is 038.9 with 995.91.
 _ALWAYS_SEVERAL = Patterns("A40 A41 R65.21")
 _SEPSIS, _SEVERE_SEPSIS = "995.91", "995.92"

@@ -16,7 +16,7 @@ def apply(claim: Claim) -> None:
     wording, case = claim.wording, claim.case
     if case.setting == "inpatient" or case.kind not in ("office", "other") or not wording.found("after surgery"):
         return
-    if claim.chosen(_NO_AFTERCARE) or not wording.current("routine recovery"):
+    if claim.chosen(_NO_AFTERCARE) or not any(words.holds for words in wording.found("routine recovery")):
         return
     table = phrase_table("aftercare", 3)
     operations = wording.found(None, table.vocabulary)

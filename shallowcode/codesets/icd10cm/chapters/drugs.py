@@ -11,7 +11,7 @@ from shallowcode.codesets.wording import Mention, within
 _POISONS = Patterns("T36-T65")
 _OF_NO_DRUG = Patterns("T50.90 T50.91 T65.9 T88.7")
 _OF_NO_DRUG_TAKEN_RIGHTLY = Patterns("T50.905 T88.7")
-_SELF_HARM = Patterns("T14.91 X83")
+_SELF_HARM = Patterns("R45.851 T14.91 X83")
 _CONDITIONS = Patterns("A-R T78 T88.6")
 _NONCOMPLIANCE = Patterns("Z91.12-Z91.14 Z91.19")
 # The character that gives a code of T36 to T65 its intent.
@@ -21,7 +21,7 @@ _WHY_UNDERDOSED = {"cost": "Z91.120", "forgot": "Z91.138", "by choice": "Z91.128
 _NO_REASON = "Z91.148"
 # A drug stands within this many tokens of what is said of it: "stopped taking all of his lisinopril".
 _TO_DRUG = 4
-_ADDRESSED, _SURELY_TREATED = ("diagnoses", "assessment", "plan", None), 0.8
+_ADDRESSED, _SURELY_TREATED = ("diagnoses", "assessment", "plan", None), 0.75
 _NOT_TAKEN_NOW = ("allergies", "family", "operation", "procedure")
 
 
@@ -51,8 +51,6 @@ def apply(claim: Claim) -> None:
     if claim.chosen(_CONDITIONS):
         _add_adverse_effects(claim, poisons)
         _add_underdosing(claim)
-    if claim.case.kind not in ("operative", "radiology"):
-        _add_long_term_use(claim)
 
 
 def _beside(claim: Claim, words: Mention, *, before: int, after: int) -> Sequence[Mention]:
@@ -118,8 +116,10 @@ def _add_underdosing(claim: Claim) -> None:
             claim.add(why, reason, [], [words])
 
 
-def _add_long_term_use(claim: Claim) -> None:
+def add_long_term_use(claim: Claim) -> None:
     """Beside a condition that the drug treats, or where the note itself calls its use long-term."""
+    if claim.case.kind in ("operative", "radiology"):
+        return
     wording, reason = claim.wording, Reason("The patient takes this drug for the long term", "I.C.21.c.3")
     drugs = [drug for drug in _named(claim) if _drugs()[drug.meaning].long_term != "-"]
     stopped = {wording.document.form(drug.first) for drug in drugs if _is_stopped(claim, drug)}

@@ -58,7 +58,7 @@ def _add_severity(claim: Claim, sepsis: list[Proposal]) -> None:
         )
 
     def follows_from_sepsis(place: Mention) -> bool:
-        links = claim.wording.before(place, "causing", 0)
+        links = claim.wording.before(place, "causing", 0) or claim.wording.before(place, "with associated", 0)
         return any(within(places, claim.wording.around(place)[0], link.first) for link in links)
 
     def is_septic(failure: Proposal) -> bool:
