@@ -22,3 +22,8 @@ def test_the_spacy_example_runs():
 def test_every_public_name_is_described():
     page = (ROOT / "docs" / "python.md").read_text()
     assert [name for name in shallowcode.__all__ if f"`{name}" not in page] == []
+
+
+def test_the_example_stay_is_coded_as_one(coder):
+    stay, visit = coder.pipe(shallowcode.read_notes(ROOT / "examples" / "stay.csv", by="visit_id"))
+    assert {code.code for code in stay.codes} >= {"K80.00", "I12.9", "0FT44ZZ"} and visit.id == "56"
