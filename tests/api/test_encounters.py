@@ -139,6 +139,14 @@ def test_records_and_tables_name_the_notes(written):
     assert [(row["note_id"], row["offset"]) for row in omop] == places and "encounter=V" in omop[0]["term_modifiers"]
 
 
+@pytest.mark.parametrize("name", ["r.jsonl", "r.csv"])
+def test_results_can_be_read_back_as_labels(written, tmp_path, name):
+    pandas.DataFrame(TOY_STAY, columns=["note_type", "text"]).assign(visit="V").to_csv(tmp_path / "n.csv", index=False)
+    (encounter,) = shallowcode.read_corpus(written(name), notes=tmp_path / "n.csv", by="visit")
+    assert {label.code for label in encounter.codes} == {"G1", "L1"} and len(encounter.parts) == 2
+    assert not encounter.meta.keys() & {"kind", "setting", "sequence"}
+
+
 def test_formats_with_one_text_show_each_note_under_its_id(written):
     assert "gout (1); gout (2)" in written("r.txt").read_text()
     page = lxml.html.parse(written("r.html")).getroot()

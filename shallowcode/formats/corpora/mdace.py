@@ -45,7 +45,7 @@ class _Admission(BaseModel):
 
 
 def is_mdace(value: object) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("notes"), list) and "text" not in value
+    return isinstance(value, dict) and isinstance(value.get("notes"), list) and not value.keys() & {"text", "model"}
 
 
 def read_mdace(admissions: Sequence[tuple[Path, object]], reading: Reading) -> list[Note]:
