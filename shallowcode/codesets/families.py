@@ -14,6 +14,8 @@ from shallowcode.terminology.icd10cm import SYSTEM
 _SEVENTH = len("S00.00X")
 # The 7th characters of a first encounter, and that for a single fetus. Codes without one go with these.
 _FIRST = ("", "A", "B", "0")
+# Outside chapter 15, a digit there is one more axis, such as the eye or a glaucoma's stage.
+_FIRST_OR_AXIS = (*_FIRST, *"123456789")
 
 
 @cache
@@ -36,8 +38,8 @@ class Families:
     def of(self, system: str, code: str) -> Family | None:
         if system not in (SYSTEM, ICD9):
             return None
-        seventh = code[_SEVENTH:]
-        return self._family(system, code.partition(".")[0], _FIRST if seventh in _FIRST else (seventh,))
+        seventh, first = code[_SEVENTH:], _FIRST if code.startswith("O") else _FIRST_OR_AXIS
+        return self._family(system, code.partition(".")[0], first if seventh in first else (seventh,))
 
     def _joined(self, system: str, category: str, sevenths: tuple[str, ...]) -> Family:
         related = (other for codes, others in _related() if system == SYSTEM and category in codes for other in others)
@@ -48,7 +50,7 @@ class Families:
         """A row of `Family` for each code. A later encounter has the names of the first."""
         codes, hashed = self._terminology.starting(system, category), stable_hash(category)
         rows = [
-            (position, position if sevenths == _FIRST else codes.get(f"{code[:_SEVENTH]}A", position), hashed)
+            (position, position if "" in sevenths else codes.get(f"{code[:_SEVENTH]}A", position), hashed)
             for code, position in codes.items()
             if code[_SEVENTH:] in sevenths
         ]

@@ -16,7 +16,7 @@ SIDES = ("right", "left", "bilateral", UNSTATED)
 _SIDE_WORDS = {"right", "left", "bilateral", "unilateral", "unspecified", "side", "laterality"}
 _IGNORED = _SIDE_WORDS | {"of", "the", "in", "and", "or"}
 # A title names the paired part only when it names a side: "Myopia, right eye" beside "Myopia, bilateral".
-_PAIRED = {"eye", "ear", "limb", "extremity", "extremitie", "breast", "lung", "leg"}
+_PAIRED = {"eye", "ear", "limb", "extremity", "breast", "lung", "leg"}
 
 
 def sides(terminology: Terminology, among: Iterable[int]) -> dict[int, dict[str, int]]:
@@ -26,13 +26,18 @@ def sides(terminology: Terminology, among: Iterable[int]) -> dict[int, dict[str,
         concept = terminology.concepts[at]
         if concept.billable and concept.system == "icd10cm":
             name = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", concept.name.lower())
-            words = frozenset(word.removesuffix("s") for word in re.findall(r"\w+", name)) - _IGNORED - _PAIRED
+            words = frozenset(map(_singular, re.findall(r"\w+", name))) - _IGNORED - _PAIRED
             which = side(concept.name) or UNSTATED
             # "Unspecified" is also said of a kind, and left-sided colitis is no side of colitis.
-            key = (concept.code[:3], concept.code[7:], words)
+            key = (concept.code[:3], words)
             if which != UNSTATED or UNSTATED not in groups[key] or _nearer(terminology, groups[key], at):
                 groups[key][which] = at
     return {at: group for group in groups.values() if "right" in group and "left" in group for at in group.values()}
+
+
+def _singular(word: str) -> str:
+    """A bilateral code's title has the plural: "bilateral carotid arteries"."""
+    return {"feet": "foot"}.get(word) or re.sub("ies$", "y", word).removesuffix("s")
 
 
 def side_table(terminology: Terminology) -> Array:

@@ -146,6 +146,12 @@ def settled(guidelines, code_set, marked_case):
         ("I50.9 I50.22", "I50.22"),
         ("R00.2 I48.0", "I48.0"),
         ("C61 Z85.46", "C61"),
+        ("I65.21 I65.22", "I65.23"),
+        ("E11.3291 E11.3292", "E11.3293"),
+        ("I34.0 I35.0", "I08.0"),
+        ("I34.0 I35.1 I07.1", "I08.3"),
+        ("M50.222 M50.223 M54.12", "M50.122 M50.123"),
+        ("M50.21 G95.9", "M50.01"),
     ],
 )
 def test_chosen_codes_combine_in_any_order(settled, chosen, wanted):
