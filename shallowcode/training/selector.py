@@ -14,7 +14,7 @@ from shallowcode.facts.retrieval.index import Index
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.counts import Examples
 from shallowcode.learn.refinement import calibrate, refine
-from shallowcode.learn.threshold import choose_threshold, f1
+from shallowcode.learn.threshold import beats, choose_threshold, f1
 from shallowcode.problems.candidates import CandidateFinder
 from shallowcode.problems.features import Features
 from shallowcode.problems.mentions import mentions_of
@@ -53,7 +53,10 @@ def fit_selector(
     seed: int,
     usage: Usage | None = None,
 ) -> Fitted:
-    """Add steps to `start`, and a ranker if it has neither. Its threshold is chosen on `dev`, or cross-validated."""
+    """Add steps to `start`, and a ranker if it has neither.
+
+    Its threshold is cross-validated, unless another is clearly better on `dev`: the best one for few notes is chance.
+    """
     selection = selection_for(with_procedures(start, examples), index)
     if start.refinements or start.ranker:
         proposals, features = selection.propose([example.case for example in examples])
@@ -67,15 +70,30 @@ def fit_selector(
         return applied(selection.selector, index, dev or examples)
     log.info("Fitting the selector to %d proposals", features.table.size)
     selector, scores, precedence = _with_steps(selection, examples, proposals, features, seed)
-    if dev:
-        examples, (proposals, features) = dev, selection.propose([example.case for example in dev])
-        precedence = selector.precedence(features, scores := selector.scores(features))
+    fitted = _at_best_threshold(selection, selector, examples, proposals, features, scores, precedence)
+    if not dev:
+        return fitted
+    proposals, features = selection.propose([example.case for example in dev])
+    precedence = selector.precedence(features, scores := selector.scores(features))
+    tuned = _at_best_threshold(selection, selector, dev, proposals, features, scores, precedence)
+    untuned = applied(fitted.selector, index, tuned.examples)
+    return tuned if beats(tuned.tally, untuned.tally) else untuned
 
+
+def _at_best_threshold(
+    selection: Selection,
+    selector: Selector,
+    examples: Sequence[LabelledCase],
+    proposals: Proposals,
+    features: Features,
+    scores: Array,
+    precedence: Array,
+) -> Fitted:
     scored = np.array([example.weight == 1 for example in examples])
     rows = scored[features.relations.note]
     examples, proposals = list(compress(examples, scored)), list(compress(proposals, scored))
     cases = [example.case for example in examples]
-    settled = selection.settle(cases, proposals, scores[rows], start.threshold)
+    settled = selection.settle(cases, proposals, scores[rows], selector.threshold)
     threshold = choose_threshold(lambda least: f1(tally_at(examples, settled, least, selector.least_alone)))
     settled = selection.settle(cases, proposals, scores[rows], threshold, precedence[rows])
     tally = tally_at(examples, settled, threshold, selector.least_alone)
