@@ -12,7 +12,7 @@ _BY_DAYS = {8: "Z00.110", 29: "Z00.111"}
 
 def apply(claim: Claim) -> None:
     if by_age := next((code for days, code in _BY_DAYS.items() if round(claim.case.age * 365.25, 2) < days), None):
-        claim.replace(claim.chosen(_OF_A_CHILD), by_age, Reason("The newborn's age", "I.C.21.c.13"))
+        claim.replace(claim.chosen(_OF_A_CHILD), by_age, Reason("The newborn's age", "I.C.21.c.12"))
     # A lasting condition is a finding only if it is new or has changed, which the note seldom says.
     if any(not is_lasting(condition.code) for condition in claim.chosen(_CONDITIONS)):
         for checkup in [proposal for proposal in claim.chosen() if proposal.code in _WITH_FINDINGS]:
