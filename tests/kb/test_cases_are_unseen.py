@@ -51,7 +51,9 @@ def cases():
         if isinstance(node.ops[-1], ast.Eq)
     }
     values = (node.value for node in nodes if isinstance(node, ast.Constant) and node not in expected)
-    return sorted({value for value in values if isinstance(value, str) and value != value.lower()})
+    rows = (Path(__file__).parents[1] / "cases/guidelines.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    notes = {row.split("\t")[1].replace("\\n", "\n") for row in rows}
+    return sorted(notes | {value for value in values if isinstance(value, str) and value != value.lower()})
 
 
 @pytest.mark.parametrize(
