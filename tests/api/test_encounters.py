@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import lxml.html
 import pandas
@@ -179,3 +180,13 @@ def test_training_and_scoring_take_encounters(make_notes, kb, toy_model, tmp_pat
     assert scores["notes"] == 10 and scores["codes"]["f1"] > 0.9
     shallowcode.compare(stays(20, 1), [tmp_path / "m", toy_model], by="visit", report=tmp_path / "c.html")
     assert (tmp_path / "c.html").stat().st_size
+
+
+def test_a_model_that_reads_one_text_still_names_the_notes():
+    coder = shallowcode.load(Path(__file__).parents[1] / "layered" / "format-1")
+    (coded,) = coder.pipe(stay((ED, "She has gout."), (DS, "Known asthma for years.")))
+    assert [(fact.code, fact.note, fact.spans) for fact in coded.facts] == [
+        ("G1", "1", ((8, 12),)),
+        ("L1", "2", ((6, 12),)),
+    ]
+    assert coded.to_dict()["notes"] == [{"id": "1"}, {"id": "2"}]

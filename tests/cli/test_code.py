@@ -222,3 +222,10 @@ def test_the_file_on_standard_input_is_an_input_too(tmp_path):
         command = [sys.executable, "-m", "shallowcode", "code", "-", "--out", path]
         done = subprocess.run(command, stdin=file, capture_output=True, text=True, check=False)
     assert "is among the inputs" in done.stderr and path.read_text() == GOUT
+
+
+def test_by_and_kind_reach_the_coder(jsonl, write_jsonl):
+    notes = write_jsonl(*({"id": at, "stay": at % 2, "text": GOUT} for at in range(3)))
+    records = jsonl(notes, "--by", "stay", "--kind", "Discharge").records
+    found = [(record["id"], record["setting"], [note["id"] for note in record["notes"]]) for record in records]
+    assert found == [("0", "inpatient", ["0", "2"]), ("1", "inpatient", ["1"])]
