@@ -17,6 +17,7 @@ from shallowcode.problems.proposals import Case, Proposal, merged
 from shallowcode.records import Fact, Flag
 from shallowcode.terminology.concepts import PCS, Concept, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
+from shallowcode.terminology.icd_names import phrases
 from shallowcode.terminology.usual_procedures import usual_procedures
 
 # From this score a fact stands for the vaguer mentions of its condition.
@@ -48,6 +49,9 @@ class IcdCodes(PlainCodes):
         if not proposal.facts or any(flag.kind == "history" for flag in proposal.flags):
             return None
         return self._families.of(proposal.system, proposal.code)
+
+    def title_of(self, name: str) -> str:
+        return next(iter(phrases(name)), name)
 
     def traits(self, system: str, code: str) -> Traits:
         if system != SYSTEM:

@@ -86,7 +86,7 @@ class CandidateFinder:
 
     def __init__(self, encoder: Encoder, index: Index, code_set: CodeSet, usage: Array) -> None:
         self._encoder, self._index, self._code_set, self._usage = encoder, index, code_set, usage
-        self._names, self._attributes = names_of(index), attributes()
+        self._names, self._attributes = names_of(index, code_set.title_of), attributes()
         self._named_axes = np.array([self._attributes.names.index(axis) for axis in NAMED_AXES])
         self._prior = np.where(np.diff(index.hierarchy.child_starts) == 0, usage.max(axis=1), -np.inf)
 

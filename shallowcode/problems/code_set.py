@@ -52,6 +52,10 @@ class CodeSet(Protocol):
         """The codes, its own among them, that the ranker may give a proposal. None leaves it as it is."""
         ...
 
+    def title_of(self, name: str) -> str:
+        """A code's name, less what a note says by silence."""
+        ...
+
     def traits(self, system: str, code: str) -> Traits: ...
 
     def settle(self, case: Case, proposals: list[Proposal], sure: float) -> list[Proposal]:
@@ -80,6 +84,9 @@ class PlainCodes:
 
     def family(self, proposal: Proposal) -> Family | None:
         return None
+
+    def title_of(self, name: str) -> str:
+        return name
 
     def traits(self, system: str, code: str) -> Traits:
         return Traits(unit(system, code))

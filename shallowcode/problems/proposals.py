@@ -77,6 +77,11 @@ class Fit(NamedTuple):
     invented: float = nan
     longest_anywhere: float = nan
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the note lacks a word of each of the code's names."""
+        return self.missing > 0 and not self.longest_anywhere
+
 
 @dataclass(slots=True)
 class Proposal:

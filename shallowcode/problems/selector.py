@@ -126,7 +126,9 @@ def _pass_on_precedence(scored: Sequence[Proposal], settled: Sequence[Proposal])
 
 
 def chosen(proposals: Sequence[Proposal], threshold: float, least_alone: float) -> list[Proposal]:
-    """Those of a note's proposals, best first, that it is given."""
-    diagnoses = (proposal for proposal in proposals if proposal.system not in INPATIENT_SYSTEMS)
+    """Those of a note's proposals, best first, that it is given. One under the threshold must be named whole."""
+    diagnoses = (
+        proposal for proposal in proposals if proposal.system not in INPATIENT_SYSTEMS and not proposal.fit.is_partial
+    )
     best = next((proposal for proposal in diagnoses if proposal.score >= least_alone), None)
     return [proposal for proposal in proposals if proposal.score >= threshold or proposal is best]

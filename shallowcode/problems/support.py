@@ -1,5 +1,7 @@
 """How well a note supports each code of a problem's family: by the words of its names, and by its axes."""
 
+from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from shallowcode.facts.retrieval.index import Index
 from shallowcode.learn.arrays import Array, kernel, light_kernel, offsets, ranges
 from shallowcode.problems.attributes import Axes, attributes
 from shallowcode.problems.linking import NEAR, Links
+from shallowcode.text.names import content_words
 
 # What `support_by_names` measures. A name's words weigh by their IDF, and the best name is the one that is most
 # covered and explains most of the mention.
@@ -60,19 +63,32 @@ class Names(NamedTuple):
     idf: Array
 
 
-def names_of(index: Index) -> Names:
+def names_of(index: Index, title_of: Callable[[str], str]) -> Names:
+    """`title_of` gives the words of a concept's name that a note must hold."""
     descriptions, concepts = index.descriptions, len(index.is_procedure)
     kept = np.flatnonzero((descriptions.source != MENTION) & ~index.is_procedure[descriptions.concept])
-    kept = kept[np.argsort(2 * descriptions.concept[kept] + (descriptions.source[kept] != TITLE), kind="stable")]
-    starts = offsets(np.bincount(descriptions.concept[kept], minlength=concepts))
+    concept, source = descriptions.concept[kept], descriptions.source[kept]
+    # The index leaves out a title whose words are also an everyday name.
+    untitled = np.setdiff1d(concept, concept[source == TITLE])
+    titles = [_terms(index, title_of(index.terminology.concepts[at].name)) for at in untitled.tolist()]
+    untitled, titles = untitled[np.array(list(map(bool, titles)), bool)], list(filter(None, titles))
+    added = offsets(map(len, titles)) + len(descriptions.term)
+    term = np.concatenate([descriptions.term, np.fromiter(chain(*titles), descriptions.term.dtype)])
+    first, end = np.r_[descriptions.starts[kept], added[:-1]], np.r_[descriptions.starts[kept + 1], added[1:]]
+    concept, source = np.r_[concept, untitled], np.r_[source, np.full(len(titles), TITLE, source.dtype)]
+
+    order = np.argsort(2 * concept + (source != TITLE), kind="stable")
+    first, end, starts = first[order], end[order], offsets(np.bincount(concept, minlength=concepts))
     named = np.flatnonzero(np.diff(starts))
-    titles = kept[starts[named]]
-    title, word = ranges(descriptions.starts[titles], descriptions.starts[titles + 1])
-    tagged = attributes().in_titles(index.stem_hashes[descriptions.term[word]], np.diff(title, prepend=-1) > 0)
+    title, word = ranges(first[starts[named]], end[starts[named]])
+    tagged = attributes().in_titles(index.stem_hashes[term[word]], np.diff(title, prepend=-1) > 0)
     value_starts = offsets(np.bincount(named[title[tagged.first]], minlength=concepts))
-    first, end = descriptions.starts[kept], descriptions.starts[kept + 1]
-    words = offsets(end - first), descriptions.term[ranges(first, end)[1]], descriptions.source[kept]
+    words = offsets(end - first), term[ranges(first, end)[1]], source[order]
     return Names(starts, value_starts, tagged.value, *words, index.statistics.idf.astype(np.float64))
+
+
+def _terms(index: Index, text: str) -> list[int]:
+    return [index.forms[word.form] for word in content_words(text) if word.form in index.forms]
 
 
 @light_kernel

@@ -33,7 +33,7 @@ _OPTIONAL_COST = 0.5
 # With this many notes, a second step can learn from how the first one ranks each note's codes.
 _NOTES_FOR_TWO_STEPS = 400
 # Where nearly every note has a diagnosis, the best one is worth giving from this score.
-_LEAST_ALONE, _NEARLY_EVERY = 0.05, 0.9
+_LEAST_ALONE, _NEARLY_EVERY = 0.04, 0.9
 
 
 class Fitted(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shallowcode.problems.mentions import mentions_of
-from shallowcode.problems.proposals import Proposal
+from shallowcode.problems.proposals import Fit, Proposal
 from shallowcode.problems.ranker import softmax
 from shallowcode.problems.selector import chosen
 from shallowcode.problems.standing import Relations, pairs_of, standing
@@ -36,6 +36,13 @@ def test_a_code_that_other_sentences_support_is_a_candidate(offered):
     assert "I50.32" in offered(NOTES[1])
 
 
+def test_a_title_that_is_also_an_everyday_name_keeps_its_values(model, candidates_of):
+    found = candidates_of("Assessment: atrial fibrillation. He walks. It is paroxysmal.")
+    row = found.concept.tolist().index(model.index.terminology.position["icd10cm", "I48.0"])
+    assert found.table.columns["values"][row] == 1
+    assert found.table.columns["title_missing"][row] == 0
+
+
 def test_no_candidate_has_a_side_that_the_note_does_not_state(offered):
     assert offered("Assessment: trochanteric bursitis.").isdisjoint({"M70.61", "M70.62"})
 
@@ -53,6 +60,12 @@ def test_a_note_has_the_same_scores_in_any_batch(selection, read_cases):
 
     cases = read_cases(*NOTES)
     assert scores(selection.select(cases)) == scores(selection.select([case])[0] for case in cases)
+
+
+def test_a_weak_diagnosis_that_the_note_names_in_part_is_not_given():
+    fits = {"S72.302A": Fit(missing=2.7, longest_anywhere=0), "R52": Fit(missing=0, longest_anywhere=4)}
+    proposals = [Proposal(code, "icd10cm", "", [], score=0.3, fit=fit) for code, fit in fits.items()]
+    assert [proposal.code for proposal in chosen(proposals, 0.5, 0.1)] == ["R52"]
 
 
 def test_each_problems_chances_sum_to_one():
