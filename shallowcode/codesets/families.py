@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from shallowcode.codesets.icd10cm.tables import Patterns
+from shallowcode.codesets.icd10cm.tables import Patterns, unconfirmed
 from shallowcode.learn.arrays import Array, stable_hash
 from shallowcode.problems.code_set import Family
 from shallowcode.resources import kb_rows
@@ -28,6 +28,11 @@ def _categories(ranges: str) -> list[str]:
     return [f"{letter}{number:02}" for letter, first, last in ends for number in range(first, last + 1)]
 
 
+def _needs_confirming(system: str, code: str) -> bool:
+    """Such a code, as COVID-19's, comes only from a fact of its own, whose status is known."""
+    return system == SYSTEM and unconfirmed(code)[0] != code
+
+
 class Families:
     """A family keeps to one 7th character, since the guidelines have settled the phase of care."""
 
@@ -36,7 +41,7 @@ class Families:
         self._family, self._members = cache(self._joined), cache(self._in_category)
 
     def of(self, system: str, code: str) -> Family | None:
-        if system not in (SYSTEM, ICD9):
+        if system not in (SYSTEM, ICD9) or _needs_confirming(system, code):
             return None
         seventh, first = code[_SEVENTH:], _FIRST if code.startswith("O") else _FIRST_OR_AXIS
         return self._family(system, code.partition(".")[0], first if seventh in first else (seventh,))
@@ -52,6 +57,6 @@ class Families:
         rows = [
             (position, position if "" in sevenths else codes.get(f"{code[:_SEVENTH]}A", position), hashed)
             for code, position in codes.items()
-            if code[_SEVENTH:] in sevenths
+            if code[_SEVENTH:] in sevenths and not _needs_confirming(system, code)
         ]
         return np.array(rows, np.int64).reshape(-1, 3)

@@ -29,7 +29,7 @@ from shallowcode.training.reports import LabelledCase
 log = logging.getLogger(__name__)
 
 # An optional code is no fault, but a claim is better without many. It counts as this share of a wrong one.
-_OPTIONAL_COST = 0.5
+_OPTIONAL_COST = 0.4
 # With this many notes, a second step can learn from how the first one ranks each note's codes.
 _NOTES_FOR_TWO_STEPS = 400
 # Where nearly every note has a diagnosis, the best one is worth giving from this score.

@@ -115,6 +115,14 @@ def test_an_uncertain_diagnosis_is_coded_for_inpatients_only(coder):
     assert own["uncertain"].guideline == "II.H"
 
 
+@pytest.mark.parametrize(
+    "text", ["Final diagnosis: presumed COVID pneumonia.", "Final diagnosis: pneumonia, maybe COVID-19."]
+)
+def test_the_ranker_never_makes_a_suspected_covid_certain(coder, text):
+    codes = flags(coder, Note("n", text, meta={"setting": "inpatient"})).keys()
+    assert codes and codes.isdisjoint({"U07.1", "J12.82"})
+
+
 def test_hiv_is_never_coded_from_suspicion(coder):
     assert "B20" not in flags(coder, Note("n", "Discharge diagnosis: probable AIDS.", meta={"setting": "inpatient"}))
 
