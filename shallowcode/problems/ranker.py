@@ -1,5 +1,6 @@
 """The ranker: of the codes of a problem's family, the one that the whole note speaks for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,8 @@ from shallowcode.terminology.concepts import Terminology
 
 # The flags that speak of the code that a proposal had, and so do not pass to another.
 _OF_FIRST_CODE = ("default", "laterality")
+# A title may hold these words, but alone they show a reader nothing.
+_EMPTY = re.compile(r"(?:(?:with(?:out)?|in|due|to|other|old|diseases?|illness|disorders?|conditions?)\b\W*)+", re.I)
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,13 @@ def ranked(
             flag = Flag(kind="specificity", message=message, guideline="I.B.2", codes=(proposal.code,))
             proposal.flags = [*(kept for kept in proposal.flags if kept.kind not in _OF_FIRST_CODE), flag]
             proposal.code, proposal.name = concept.code, concept.name
-            proposal.words += _evidence(cases[case], proposal, candidates.evidence[row])
+            proposal.words += evidence_of(cases[case], proposal.facts, candidates.evidence[row])
     return [merged(proposed) for proposed in found]
 
 
-def _evidence(case: Case, proposal: Proposal, tokens: Array) -> tuple[Evidence, ...]:
-    """The runs of these tokens that lie outside the proposal's facts."""
-    held, runs = [span for at in proposal.facts for span in case.facts[at].spans], list[list[int]]()
+def evidence_of(case: Case, facts: Sequence[int], tokens: Array) -> tuple[Evidence, ...]:
+    """The runs of these tokens that lie outside these facts, and say something."""
+    held, runs = [span for at in facts for span in case.facts[at].spans], list[list[int]]()
     for token in sorted(tokens[tokens >= 0].tolist()):
         if any(start <= case.document.tokens.start[token] < end for start, end in held):
             continue
@@ -69,4 +72,5 @@ def _evidence(case: Case, proposal: Proposal, tokens: Array) -> tuple[Evidence, 
         else:
             runs.append([token, token + 1])
     spans = dict.fromkeys(case.document.span_of(*run) for run in runs)
-    return tuple(Evidence(fact=None, spans=(span,), text=case.text[slice(*span)]) for span in spans)
+    found = (Evidence(fact=None, spans=(span,), text=case.text[slice(*span)]) for span in spans)
+    return tuple(words for words in found if not _EMPTY.fullmatch(words.text))

@@ -2,9 +2,11 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from shallowcode.codesets.choice import selection_for
+from shallowcode.problems.ranker import evidence_of
 from shallowcode.problems.selector import Selector
 from shallowcode.training.reports import Billed, LabelledCase
 from shallowcode.training.selector import fit_selector
@@ -40,6 +42,14 @@ def test_the_words_that_changed_a_code_are_its_evidence(fitted, read_cases):
     changed = next(proposal for proposal in proposals if proposal.code == "I48.0")
     assert [evidence.text for evidence in changed.words] == ["paroxysmal"]
     assert ("I48.91",) in [flag.codes for flag in changed.flags if flag.kind == "specificity"]
+
+
+def test_a_titles_empty_words_are_no_evidence(read_cases):
+    text = "Present illness: a 70-year-old with a stubborn cough"
+    (case,) = read_cases(text)
+    words = [(text.index(word), text.index(word) + len(word)) for word in ("illness", "old", "with", "stubborn")]
+    tokens = np.array([case.document.tokens_in(span)[0] for span in words])
+    assert [evidence.text for evidence in evidence_of(case, [], tokens)] == ["stubborn"]
 
 
 def test_a_few_notes_teach_no_ranker(model, read_cases):
