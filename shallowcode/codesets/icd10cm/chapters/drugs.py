@@ -64,6 +64,9 @@ def _code_poisonings(claim: Claim) -> set[str]:
     wording = claim.wording
     overdoses = wording.current("overdose")
     overdoses += [words for harm in wording.current("self-harm") for words in wording.near(harm, "ingestion")]
+    # In "took her aunt's digoxin by mistake" the last words seem to be of the aunt, so "took" says who it was.
+    slips = [words for words in wording.found("accident") if words.assertion.status == "present"]
+    overdoses += [words for slip in slips for words in wording.before(slip, "ingestion", _TO_DRUG + 1)]
     if not overdoses and not claim.chosen(_POISONS):
         return set()
     stated = ((intent, words) for meaning, intent in _INTENTS.items() for words in wording.current(meaning))

@@ -7,6 +7,7 @@ from shallowcode.problems.proposals import Proposal
 
 _SEPSIS = Patterns("A02.1 A32.7 A40 A41 B37.7 O85 P36 T81.44")
 _SEVERE = Patterns("R65.2 T81.12")
+_SEVERE_SEPSIS = Patterns("R65.2")
 _SHOCK = Patterns("R57.8 R57.9")
 _ORGAN_FAILURES = Patterns("N17 J80 J96.0 J96.2 J96.9 G93.40 G93.41 G93.49 K72.0 D65")
 _VAGUE_SEPSIS = Patterns("A41.9 A41.50")
@@ -29,6 +30,8 @@ def apply(claim: Claim) -> None:
     if (status := claim.chosen(_HIV_STATUS)) and illness:
         reason = Reason("Once HIV has made the patient ill, it is always coded as a disease", "I.C.1.a.2.g")
         claim.replace(status, "B20", reason, illness[:1])
+    if (severe := claim.chosen(_SEVERE_SEPSIS)) and not claim.chosen(_SEPSIS):
+        claim.add("A41.9", Reason("Severe sepsis also takes the code of its infection", "I.C.1.d.1.b"), severe)
     if infections := claim.chosen(_INFECTIONS):
         _name_organisms(claim, infections)
     else:
