@@ -20,7 +20,7 @@ from shallowcode.training.new_model import guideline_choices
 log = logging.getLogger(__name__)
 
 # The shipped classifiers doubt a name that they never saw. This did best on NCBI dev and BioCreative VIII train.
-_THRESHOLD = 0.3
+_THRESHOLD = 0.2
 _NOTICE = "This model holds the names of its terminology, whose licence applies to it, and nothing from real notes."
 
 
