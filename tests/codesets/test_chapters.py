@@ -147,6 +147,8 @@ OUTPATIENT = {
         ("[Ibuprofen overdose|T39.311A]. She wanted to die.", "T39.312A"),
         ("The boy swallowed his aunt's atenolol by accident.", "T44.7X1A"),
         ("She took her husband's digoxin by mistake.", "T46.0X1A"),
+        ("Her brother took digoxin by mistake.", ""),
+        ("Her brother swallowed digoxin by accident.", ""),
         ("He took his digoxin and then went to the wrong clinic by mistake.", ""),
         ("The toddler accidentally swallowed his grandmother's atenolol.", "T44.7X1A"),
         ("[Rash|L27.0] on amoxicillin, an [adverse drug effect|T50.905A].", "L27.0 T36.0X5A"),

@@ -59,14 +59,22 @@ def _beside(claim: Claim, words: Mention, *, before: int, after: int) -> Sequenc
     return within(_named(claim), max(first, words.first - before), min(end, words.end + after + 1))
 
 
+def _taken_by_mistake(claim: Claim) -> list[Mention]:
+    """In "took her aunt's digoxin by mistake" the last words seem to be of the aunt, so the verb says who it was."""
+    wording = claim.wording
+    slips = (words for words in wording.found("accident") if words.assertion.status == "present")
+    verbs = (words for slip in slips for words in wording.before(slip, "ingestion", _TO_DRUG + 1))
+    # A relative who "took" something is read as one who cares for the patient, so that verb needs its subject.
+    doers = ((verb, wording.forms(verb.first - 1, verb.end)) for verb in verbs)
+    return [verb for verb, words in doers if words[-1] != "took" or words[0] in ("he", "she", "patient", "pt", "took")]
+
+
 def _code_poisonings(claim: Claim) -> set[str]:
     """The stems of the drugs that poisoned the patient. The intent that the note states holds for them all."""
     wording = claim.wording
     overdoses = wording.current("overdose")
     overdoses += [words for harm in wording.current("self-harm") for words in wording.near(harm, "ingestion")]
-    # In "took her aunt's digoxin by mistake" the last words seem to be of the aunt, so "took" says who it was.
-    slips = [words for words in wording.found("accident") if words.assertion.status == "present"]
-    overdoses += [words for slip in slips for words in wording.before(slip, "ingestion", _TO_DRUG + 1)]
+    overdoses += _taken_by_mistake(claim)
     if not overdoses and not claim.chosen(_POISONS):
         return set()
     stated = ((intent, words) for meaning, intent in _INTENTS.items() for words in wording.current(meaning))
