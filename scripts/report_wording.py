@@ -29,12 +29,21 @@ class Wording:
             for name in ((*concept.descriptions, *concept.lexicon) if concept.system == SYSTEM else ())
         ]
         self._with_stem: defaultdict[str, set[int]] = defaultdict(set)
-        for number, (stems, _) in enumerate(self._names):
+        self._of_concept: defaultdict[int, list[frozenset[str]]] = defaultdict(list)
+        for number, (stems, concept) in enumerate(self._names):
+            self._of_concept[concept] += [stems] if stems else []
             for stem in stems:
                 self._with_stem[stem].add(number)
 
     def of(self, row: Mapping[str, Any]) -> tuple[Mention, ...]:
-        return tuple(dict.fromkeys(filter(self._is_new_name, self._mentions(row))))
+        mentions = list(dict.fromkeys(self._mentions(row)))
+        labelled = {mention.concept for mention in mentions}
+        return tuple(m for m in mentions if self._is_new_name(m) and not self._holds_name(m, labelled - {m.concept}))
+
+    def _holds_name(self, mention: Mention, others: set[int]) -> bool:
+        """As a name of the dialysis code, "ESRD on HD" would take the words of the kidney disease."""
+        stems = content_stems(mention.text)
+        return any(name <= stems for concept in others for name in self._of_concept[concept])
 
     def _is_new_name(self, mention: Mention) -> bool:
         """Words that are only part of another code's shorter name say too little: "type 1" names no ketoacidosis."""
@@ -46,7 +55,9 @@ class Wording:
 
     def _mentions(self, row: Mapping[str, Any]) -> Iterator[Mention]:
         for label in row["codes"]:
-            labelled = self._terminology.position[SYSTEM, label.split("|")[0]]
+            if (code := label.split("|")[0])[_SEVENTH:] > "C":  # The words of a later encounter speak of healing.
+                continue
+            labelled = self._terminology.position[SYSTEM, code]
             has_sides = sides_of(self._terminology)[labelled, SIDES.index(UNSTATED)] >= 0
             is_bilateral = side(self._terminology.concepts[labelled].name) == "bilateral"
             for place in row["evidence"].get(label, ()):
@@ -58,10 +69,7 @@ class Wording:
                     yield Mention(self._general(labelled), " ".join(words))
 
     def _general(self, concept: int) -> int:
-        """Without its side and at its first encounter, which other stages add."""
-        code = self._terminology.concepts[concept].code
-        if code[_SEVENTH:] > "C":
-            concept = self._terminology.position.get((SYSTEM, f"{code[:_SEVENTH]}A"), concept)
+        """Without its side, which another stage adds."""
         sideless = int(sides_of(self._terminology)[concept, SIDES.index(UNSTATED)])
         return self._terminology.found_as(concept if sideless < 0 else sideless)
 

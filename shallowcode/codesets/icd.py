@@ -46,7 +46,8 @@ class IcdCodes(PlainCodes):
         return proposal.system == PCS and any(asks_for_body_part(proposal.code, flag) for flag in proposal.flags)
 
     def family(self, proposal: Proposal) -> Family | None:
-        if not proposal.facts or any(flag.kind == "history" for flag in proposal.flags):
+        """A code that a guideline put in place of the fact's own is left as it is."""
+        if not proposal.facts or any(flag.kind in ("history", "uncertain") and flag.codes for flag in proposal.flags):
             return None
         return self._families.of(proposal.system, proposal.code)
 

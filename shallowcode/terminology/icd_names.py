@@ -8,7 +8,9 @@ _CODE_REFERENCE = re.compile(r"\b[A-Z]\d\d(?:\.|-[A-Z]\d)|conditions? (?:in|list
 _SILENT = re.compile(
     r"""
     ,\ (?:[\w-]+\ ){0,2}(?:unspecified|not\ specified)(?=,|$)
-    | ,?\ (?:without|not\ (?:specified|stated|intractable)|unspecified\ (?:as|whether))\b(?:(?!\ with\b)[^,])*
+    | \ without\ (?:foreign\ body|damage\ to\ nail)
+    | ,?\ (?:without|not\ (?:specified|stated|intractable)|unspecified\ (?:as|whether))\b
+      (?:(?!\ with\b|\ of\ (?:right|left)\b)[^,])*
     | ,?\ (?:not\ elsewhere\ classified|not\ otherwise\ specified|uncomplicated)
     | \b(?:of\ )?unspecified
       \ (?:sites?|parts?|side|type|severity|cause|origin|degree|organism|trimester|extent|duration)\b

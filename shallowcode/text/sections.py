@@ -34,6 +34,7 @@ _SET_APART = ("family", "history", "surgeries", "allergies", "immunizations", "d
 _LISTS = ("diagnoses", "initial", "operation", "allergies", "immunizations", "differential")
 # An unknown heading ends these. In the others it may be a problem or a part of the body.
 _PLAIN = (None, UNKNOWN, *_SET_APART, *_LISTS, "complaint", "indication", "medicines", "social", "instructions")
+_OWN_MATTERS = ("concerns", "concern", "issues", "issue", "today")
 _DECISIONS = ("assessment", "plan", "course")
 _PROBLEM_LISTS = (*_DECISIONS, "diagnoses", "problems")
 # The sections that go on after a section that is set apart.
@@ -169,7 +170,9 @@ class _Reader:
             return None  # Alone on a line, a short name such as "PE" is more often an item of a list.
         set_off = style & ALONE and style & APART and not style & NARRATIVE and self._kind not in _PROBLEM_LISTS
         prominent = set_off or style & MARKED or (style & COLON and style & (ALONE | IN_CAPITALS))
-        return heading_kind(name, prominent=bool(prominent))
+        kind = heading_kind(name, prominent=bool(prominent))
+        # "ACTIVE ISSUES" is no rank among relatives.
+        return None if kind == "rank" and self._kind == "family" and name.split()[-1] in _OWN_MATTERS else kind
 
     def _is_minor(self, sentence: _Sentence, kind: str) -> bool:
         """Whether a known heading is a label, or an item of a list, within the section that it stands in."""

@@ -51,7 +51,11 @@ CODES = {
     "The dressing was removed from the knee. There is drainage from the ear.": "",
 }
 STATUSES = {
-    "planned": ["Colonoscopy is scheduled for Monday.", "We will obtain a chest X-ray.", "Plan:\nEchocardiogram"],
+    "planned": [
+        "Colonoscopy is scheduled for Monday.",
+        "We will obtain a chest X-ray.",
+        "Plan:\nBronchoscopy",
+    ],
     "hypothetical": ["We may consider splenectomy.", "Hysterectomy if the bleeding continues.", "Discussed CABG."],
     "absent": ["She declined colonoscopy.", "Lumbar puncture was not performed.", "No need for blood transfusion."],
     "present historical": ["Tonsillectomy as a child.", "PSH: hysterectomy.", "He had a CABG in 2009."],

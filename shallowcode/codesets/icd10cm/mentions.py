@@ -124,12 +124,20 @@ class Mentions:
         """A "history of" a lasting condition, of a healing injury or of a cancer under treatment is no past history."""
         if fact.subject == "family":
             return None if code in _FAMILY_HISTORY else "family"
+        if code in _CANCERS and self._is_cured(fact):
+            return "personal"
         if not fact.historical or self._encounters.phase(code) or self._ended_in_this_stay(fact):
             return None
         if code in _CANCERS and self._is_under_treatment(fact):
             return None
         over = not is_lasting(code) or (code[0] != "Z" and self._wording.says(fact, "over"))
         return "personal" if over else None
+
+    def _is_cured(self, fact: Fact) -> bool:
+        """Guideline I.C.2.m: its sentence says that it was removed and is gone, and names no treatment."""
+        wording = self._wording
+        gone = wording.says(fact, "cancer over") and wording.says(fact, "cancer removed")
+        return gone and not treatment_near(wording, wording.place(fact))
 
     def _is_under_treatment(self, fact: Fact) -> bool:
         """Guideline I.C.2.m. Treatment that is named elsewhere is for this cancer only if the note has no other."""
