@@ -5,7 +5,7 @@ import pytest
 
 from shallowcode.facts.families import FAMILIES
 from shallowcode.facts.match import match_features
-from shallowcode.facts.overlap import overlap_features, rivals_among
+from shallowcode.facts.overlap import overlap_features, overlaps_among
 from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.windows import ArrayRetriever
 from shallowcode.facts.stages import find_candidates
@@ -46,7 +46,7 @@ def test_other_items_of_a_list_are_no_gap(hip_pain, text, wanted):
 def test_a_member_keeps_the_word_that_no_tighter_rival_holds(hip_pain):
     candidates, row = hip_pain("Hip and knee pain.")
     scores = np.where(candidates.missing_words == 0, 0.9, 0.0)
-    rivals, match = rivals_among(candidates, scores > 0), match_features(candidates, FAMILIES)
+    rivals, match = overlaps_among(candidates, scores > 0), match_features(candidates, FAMILIES)
     rows, table = overlap_features(candidates, rivals, match, scores, FAMILIES)
     at = rows.tolist().index(row)
     assert table.columns["overlap.free_words"][at] == 1
