@@ -22,6 +22,7 @@ CASES = {
         ("Assessment: chest pain, rule out myocardial infarction.", "R07.9"),
         ("Assessment: headache, possible migraine.", "R51.9"),
         ("Impression: cough, likely asthma.", "R05.9"),
+        ("Impression: gout. Deep vein thrombosis (DVT) prophylaxis was ordered.", "M10.9"),
         ("Assessment: migraine. Return if vomiting occurs.", "G43.909"),
     ],
     "history": [

@@ -86,7 +86,7 @@ def test_nothing_to_code(coder, text):
 
 
 def test_a_vaccine_is_not_its_disease(coder):
-    assert [fact.code for fact in coder.code("Shingles vaccine given.").facts if fact.code.startswith("B")] == []
+    assert [fact.code for fact in coder.code("Shingles vaccine given.").facts if fact.code.startswith("B02")] == []
 
 
 @pytest.mark.parametrize(

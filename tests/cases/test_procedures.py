@@ -110,7 +110,7 @@ def test_no_side_is_invented(coder):
         ("Assessment: CHF, CAD, COPD.", "428.0 414.00 496"),
         ("Assessment: high blood pressure and a bladder infection.", "401.9 595.9"),
         ("Assessment: left knee pain. Denies fever.", "719.46"),
-        ("Assessment: hypothyroidism. Father had colon cancer.", "244.9"),
+        ("Assessment: hypothyroidism. Father had colon cancer.", "244.9 V16.0"),
         ("Procedure: laparoscopic appendectomy.", "47.01"),
         ("Colonoscopy was performed.", "45.23"),
         ("He was intubated and had a lumbar puncture.", "96.04 03.31"),
