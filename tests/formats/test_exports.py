@@ -422,3 +422,13 @@ def test_any_message_or_table_gives_notes_or_errors_that_name_the_file(tmp_path_
     name, start, pieces = case
     (path := tmp_path_factory.getbasetemp() / name).write_text(start + "".join(pieces), newline="")
     assert all(note.id and (note.error is None or name in note.error) for note in read_notes(path))
+
+
+def test_the_attachments_of_a_document_share_one_limit(tmp_path):
+    blank = base64.b64encode(zlib.compress(b" " * 20_000_000)).decode()
+    entry = f'<entry><act><text representation="B64" compression="ZL">{blank}</text></act></entry>'
+    path = tmp_path / "many.xml"
+    section = f"<section><text>Gout.</text>{entry * 3}</section>"
+    path.write_text(f'<ClinicalDocument xmlns="urn:hl7-org:v3">{section}</ClinicalDocument>')
+    (note,) = read_notes(path)
+    assert "above the limit" in note.error

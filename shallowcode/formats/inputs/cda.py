@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from shallowcode.errors import ShallowcodeError
-from shallowcode.formats.inputs.attachments import attachment_text, from_base64, inflated, is_picture
+from shallowcode.formats.inputs.attachments import (
+    attachment_text,
+    check_attachment_size,
+    from_base64,
+    inflated,
+    is_picture,
+)
 from shallowcode.formats.inputs.header import columns_of, iso_date
 from shallowcode.notes.kind import LOINC_NAMES
 from shallowcode.notes.markup.html import narrative_text
@@ -62,8 +68,9 @@ def cda_text(root: Any, source: str) -> str:
 
 def _parts(root: Any, source: str) -> Iterator[tuple[str, str]]:
     """Each text with its heading, if it has one."""
+    attachments = _Attachments(source)
     for body in root.iterfind(".//{*}nonXMLBody/{*}text"):
-        yield "", _embedded(body, source)
+        yield "", attachments.text(body)
     for section in root.iter("{*}section"):
         code, title, narrative = (section.find(f"{{*}}{tag}") for tag in ("code", "title", "text"))
         heading = " ".join("".join(title.itertext()).split()) if title is not None else ""
@@ -73,11 +80,19 @@ def _parts(root: Any, source: str) -> Iterator[tuple[str, str]]:
         for note in section.iterfind("{*}entry//{*}text[@representation='B64']"):
             adds_nothing = note.find("{*}reference") is not None or is_picture(note.get("mediaType", ""))
             if not (shown and adds_nothing):  # With a reference, the narrative repeats it.
-                yield "", _embedded(note, source)
+                yield "", attachments.text(note)
 
 
-def _embedded(element: Any, source: str) -> str:
-    content = "".join([element.text or "", *(child.tail or "" for child in element)])
-    data = from_base64(content, source) if element.get("representation") == "B64" else content.encode()
-    data = inflated(data, source) if element.get("compression") else data
-    return attachment_text(data, element.get("mediaType", ""), source) if data.strip() else ""
+class _Attachments:
+    """Those of one document, which share one limit on their size."""
+
+    def __init__(self, source: str) -> None:
+        self._source, self._size = source, 0
+
+    def text(self, element: Any) -> str:
+        content, source = "".join([element.text or "", *(child.tail or "" for child in element)]), self._source
+        data = from_base64(content, source) if element.get("representation") == "B64" else content.encode()
+        data = inflated(data, source) if element.get("compression") else data
+        self._size += len(data)
+        check_attachment_size(self._size, source)
+        return attachment_text(data, element.get("mediaType", ""), source) if data.strip() else ""
