@@ -40,11 +40,11 @@ def print_folds(data: Data, trained: Trained, rows: Sequence[Row]) -> None:
 
 def held_out_records(trained: Trained, rows: Sequence[Row]) -> Iterator[dict[str, Any]]:
     selector, ids = trained.model.selector, {row["text"]: row["id"] for row in rows}
-    code_set = selection_for(selector, trained.model.index).code_set
+    selection = selection_for(selector, trained.model.index)
     for example, proposals in zip(trained.fitted.examples, trained.fitted.selected, strict=True):
         if example.case.text in ids:
             given = chosen(proposals, selector.threshold, selector.least_alone)
-            ordered = code_set.ordered(example.case, sorted(given, key=lambda proposal: -proposal.precedence))
+            ordered = selection.ordered(example.case, given)
             codes = [{"code": p.code, "system": p.system, "score": p.score} for p in ordered]
             yield {"id": ids[example.case.text], "codes": codes}
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from shallowcode.codesets.icd10cm.tabular import SEVENTH
 from shallowcode.facts.retrieval.catalogue import Mention
 from shallowcode.terminology.concepts import Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
@@ -17,7 +18,6 @@ from shallowcode.text.words import CONTENT
 _MOST_WORDS = 7
 _ABBREVIATION_LETTERS = 6
 _SIDE_WORDS = ("left", "right", "bilateral", "bilaterally", "sided")
-_SEVENTH = len("S00.00X")
 
 
 class Wording:
@@ -55,7 +55,7 @@ class Wording:
 
     def _mentions(self, row: Mapping[str, Any]) -> Iterator[Mention]:
         for label in row["codes"]:
-            if (code := label.split("|")[0])[_SEVENTH:] > "C":  # The words of a later encounter speak of healing.
+            if (code := label.split("|")[0])[SEVENTH:] > "C":  # The words of a later encounter speak of healing.
                 continue
             labelled = self._terminology.position[SYSTEM, code]
             has_sides = sides_of(self._terminology)[labelled, SIDES.index(UNSTATED)] >= 0

@@ -82,11 +82,8 @@ class ShallowEngine:
         return [proposal for proposal in proposals if proposal.score >= self._least][: self._options.top]
 
     def _sequence(self, case: Case, given: Sequence[Proposal]) -> dict[int, int]:
-        """By a proposal's `id`. Diagnoses and procedures are numbered apart.
-
-        After the likeliest first code, the others follow by how likely they were to be it.
-        """
-        ordered = self._selection.code_set.ordered(case, sorted(given, key=lambda proposal: -proposal.precedence))
+        """By a proposal's `id`. Diagnoses and procedures are numbered apart."""
+        ordered = self._selection.ordered(case, given)
         counters = {True: count(1), False: count(1)}
         return {id(proposal): next(counters[proposal.system in INPATIENT_SYSTEMS]) for proposal in ordered}
 

@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 
 from shallowcode.codesets.icd10cm.tables import Patterns, unconfirmed
+from shallowcode.codesets.icd10cm.tabular import SEVENTH
 from shallowcode.learn.arrays import Array, stable_hash
 from shallowcode.problems.code_set import Family
 from shallowcode.resources import kb_rows
 from shallowcode.terminology.concepts import ICD9, Terminology
 from shallowcode.terminology.icd10cm import SYSTEM
 
-_SEVENTH = len("S00.00X")
 # The 7th characters of a first encounter, and that for a single fetus. Codes without one go with these.
 _FIRST = ("", "A", "B", "0")
 # Outside chapter 15, a digit there is one more axis, such as the eye or a glaucoma's stage.
@@ -43,7 +43,7 @@ class Families:
     def of(self, system: str, code: str) -> Family | None:
         if system not in (SYSTEM, ICD9) or _needs_confirming(system, code):
             return None
-        seventh, first = code[_SEVENTH:], _FIRST if code.startswith("O") else _FIRST_OR_AXIS
+        seventh, first = code[SEVENTH:], _FIRST if code.startswith("O") else _FIRST_OR_AXIS
         return self._family(system, code.partition(".")[0], first if seventh in first else (seventh,))
 
     def _joined(self, system: str, category: str, sevenths: tuple[str, ...]) -> Family:
@@ -55,8 +55,8 @@ class Families:
         """A row of `Family` for each code. A later encounter has the names of the first."""
         codes, hashed = self._terminology.starting(system, category), stable_hash(category)
         rows = [
-            (position, position if "" in sevenths else codes.get(f"{code[:_SEVENTH]}A", position), hashed)
+            (position, position if "" in sevenths else codes.get(f"{code[:SEVENTH]}A", position), hashed)
             for code, position in codes.items()
-            if code[_SEVENTH:] in sevenths and not _needs_confirming(system, code)
+            if code[SEVENTH:] in sevenths and not _needs_confirming(system, code)
         ]
         return np.array(rows, np.int64).reshape(-1, 3)

@@ -1,6 +1,6 @@
 """From a note's facts to its scored codes: the code set's proposals, the ranker, the selector and the hard rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -103,17 +103,27 @@ class Selection:
         self, cases: Sequence[Case], proposals: Proposals, scores: Array, sure: float, precedence: Array | None = None
     ) -> Proposals:
         """Each note's codes, best first, with the weak ones. Those that score `sure` may change others."""
-        values = zip(scores.round(4).tolist(), (scores if precedence is None else precedence).tolist(), strict=True)
         found = []
-        for case, proposed in zip(cases, proposals, strict=True):
-            scored = [
-                replace(proposal, flags=list(proposal.flags), score=score, precedence=first)
-                for proposal, (score, first) in zip(proposed, values, strict=False)
-            ]
+        rescored = with_scores(proposals, scores, scores if precedence is None else precedence)
+        for case, scored in zip(cases, rescored, strict=True):
             settled = self.code_set.settle(case, scored, sure)
             _pass_on_precedence(scored, settled)
             found.append(sorted(settled, key=lambda proposal: (-proposal.score, proposal.facts[:1], proposal.code)))
         return found
+
+    def ordered(self, case: Case, given: Sequence[Proposal]) -> list[Proposal]:
+        """In the order of a claim. Where no rule decides, a code that is likelier to stand first comes earlier."""
+        return self.code_set.ordered(case, sorted(given, key=lambda proposal: -proposal.precedence))
+
+
+def with_scores(proposals: Proposals, scores: Array, precedence: Array) -> Iterator[list[Proposal]]:
+    """By note, copies of its proposals with their scores. The arrays have a row for each proposal of the batch."""
+    values = zip(scores.round(4).tolist(), precedence.tolist(), strict=True)
+    for proposed in proposals:
+        yield [
+            replace(proposal, flags=list(proposal.flags), score=score, precedence=first)
+            for proposal, (score, first) in zip(proposed, values, strict=False)
+        ]
 
 
 def _pass_on_precedence(scored: Sequence[Proposal], settled: Sequence[Proposal]) -> None:

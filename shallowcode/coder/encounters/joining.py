@@ -12,7 +12,7 @@ from shallowcode.notes.encounters import starts_of
 from shallowcode.notes.patient import Patient
 from shallowcode.notes.setting import setting_of
 from shallowcode.problems.proposals import Case, Proposal
-from shallowcode.problems.selector import Selection
+from shallowcode.problems.selector import Selection, with_scores
 from shallowcode.records import Fact, Flag, Note
 from shallowcode.terminology.concepts import PCS, STEM, Key
 
@@ -67,11 +67,8 @@ def joined(encounter: Note, cases: Sequence[Case], selection: Selection) -> tupl
 def _sources(encounter: Note, cases: Sequence[Case], selection: Selection) -> Iterator[Source]:
     proposals, features = selection.propose(cases)
     scores = selection.selector.scores(features)
-    values = zip(scores.round(4).tolist(), selection.selector.precedence(features, scores).tolist(), strict=True)
-    for part, case, proposed in zip(encounter.parts, cases, proposals, strict=True):
-        scored = [
-            replace(p, score=score, precedence=first) for p, (score, first) in zip(proposed, values, strict=False)
-        ]
+    rescored = with_scores(proposals, scores, selection.selector.precedence(features, scores))
+    for part, case, scored in zip(encounter.parts, cases, rescored, strict=True):
         yield Source(part.id, case, scored, selection.code_set, selection.selector.threshold)
 
 

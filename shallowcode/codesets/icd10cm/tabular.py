@@ -13,7 +13,7 @@ from shallowcode.terminology.icd_names import essential_words, side
 from shallowcode.terminology.sides import SIDES, UNSTATED
 from shallowcode.terminology.stored import sides_of
 
-_SEVENTH = len("S00.00X")
+SEVENTH = len("S00.00X")
 _MANIFESTATION = re.compile(r"in (?:other )?(?:\w+ )?(?:diseases?|disorders?|conditions?) classified elsewhere")
 # These repeat the words of other categories, and are coded beside them: metastases, sequelae and so on.
 _APART = Patterns("C77-C79 I11 I13 I69 S")
@@ -27,7 +27,7 @@ def _detail(concept: Concept) -> tuple[bool, ...]:
     residual = "unspecified" in name or "without" in name
     sided = side(name) in ("right", "left", "bilateral")
     return (
-        concept.code[_SEVENTH:] > "A",
+        concept.code[SEVENTH:] > "A",
         sided,
         not residual,
         " with " in name,
@@ -78,10 +78,10 @@ class Tabular:
 
     def intent(self, code: str) -> str:
         """Of a poisoning or toxic effect, the character that says whether it was an accident, self-harm and so on."""
-        return code[:_SEVENTH].rstrip("X")[-1]
+        return code[:SEVENTH].rstrip("X")[-1]
 
     def with_intent(self, code: str, intent: str) -> str:
-        at = len(code[:_SEVENTH].rstrip("X")) - 1
+        at = len(code[:SEVENTH].rstrip("X")) - 1
         return code[:at] + intent + code[at + 1 :]
 
     def proposal(self, code: str, facts: list[int], flags: list[Flag], score: float = 0.0) -> Proposal:
@@ -115,12 +115,12 @@ class Tabular:
 
     def encounter(self, code: str, meaning: str) -> str | None:
         """The code with the first 7th character whose meaning holds these words. An open fracture stays open."""
-        characters = _LATER_WHEN_OPEN.get(code[_SEVENTH:], "") + "DGKPS"
-        choices = filter(self.has, (code[:_SEVENTH] + character for character in characters))
+        characters = _LATER_WHEN_OPEN.get(code[SEVENTH:], "") + "DGKPS"
+        choices = filter(self.has, (code[:SEVENTH] + character for character in characters))
         return next((later for later in choices if meaning in _PHASE.split(self.name(later), maxsplit=1)[-1]), None)
 
     def _is_first_encounter(self, code: str) -> bool:
-        return len(code) > _SEVENTH and "initial encounter" in self._concept(code).name
+        return len(code) > SEVENTH and "initial encounter" in self._concept(code).name
 
     def _is_vague(self, code: str) -> bool:
         name = self._concept(code).name.lower()
@@ -128,7 +128,7 @@ class Tabular:
 
     def refines(self, code: str, vague: str) -> bool:
         """Whether a code says all that an unspecified one does, and more."""
-        if code == vague or code[0] != vague[0] or code[_SEVENTH:] != vague[_SEVENTH:]:
+        if code == vague or code[0] != vague[0] or code[SEVENTH:] != vague[SEVENTH:]:
             return False
         if self._words(vague) < self._words(code):
             # "Hypertensive heart disease with heart failure" still wants a code for the heart failure.
