@@ -161,7 +161,7 @@ if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--work", type=Path, required=True, help="holds the deep model, whose training resumes there")
     parser.add_argument("--encoder", default=SMALL_ENCODER)
-    parser.add_argument("--epochs", type=int, default=1)
+    parser.add_argument("--epochs", type=int, default=3)
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("shallowcode").setLevel(logging.INFO)
