@@ -10,8 +10,10 @@ from shallowcode.codesets.icd10cm.ordering import in_sequence
 from shallowcode.codesets.icd10cm.review import add_remarks
 from shallowcode.codesets.icd10cm.rules import apply_rules
 from shallowcode.codesets.icd10cm.senses import with_senses
+from shallowcode.codesets.icd10cm.stages import with_own_stages
 from shallowcode.codesets.icd10cm.tables import explaining, is_lasting
 from shallowcode.codesets.icd10cm.tabular import Tabular
+from shallowcode.codesets.icd10cm.tubes import without_other_tubes
 from shallowcode.codesets.icd10pcs import ordering, steps
 from shallowcode.codesets.icd10pcs.completion import asks_for_body_part, completed, with_usual_body_parts
 from shallowcode.codesets.icd10pcs.statuses import without_new_statuses
@@ -35,8 +37,9 @@ class IcdCodes(PlainCodes):
         self._families = Families(terminology)
 
     def completed(self, case: Case) -> Case:
-        case = with_plain_findings(with_senses(case, self._concept_of), self._concept_of)
-        return completed(case, self._terminology)
+        for read in (with_senses, with_own_stages, with_plain_findings):
+            case = read(case, self._concept_of)
+        return completed(without_other_tubes(case), self._terminology)
 
     def _concept_of(self, code: str) -> Concept | None:
         """This terminology's concept for a code of ICD-10-CM."""

@@ -24,7 +24,8 @@ from shallowcode.text.sections import Sentences
 from shallowcode.text.tokens import ANY_YEAR, REPLY, UPPER, Tokens, form_hash
 from shallowcode.text.words import BREAK, CONTENT, analyse
 
-MEANINGS = (*STATUSES, "family", "other", "personal", "historical", "current", "masked", "preventable", "vaccine")
+_OF_MASKS = ("masked", "preventable", "vaccine", "eponym")
+MEANINGS = (*STATUSES, "family", "other", "personal", "historical", "current", *_OF_MASKS)
 FORWARD, BACKWARD, BOTH, WITHIN, OPENING, CLOSING, PROPER, PROPER_BEFORE = range(8)
 PASS, STOP, OR, NEXT = range(4)
 UNLIMITED = 10**6

@@ -15,17 +15,20 @@ from shallowcode.text.cues import MEANINGS, Cues, CueTable
 from shallowcode.text.forms import read_signs, read_tables
 from shallowcode.text.kinds import kind_of
 from shallowcode.text.lines import with_lines
+from shallowcode.text.paragraphs import restore_paragraphs
 from shallowcode.text.passages import Passages, passages_of
 from shallowcode.text.phrases import Matches, Phrases
 from shallowcode.text.pronouns import with_antecedents
 from shallowcode.text.scope import BITS, Spans, fill_meanings
 from shallowcode.text.sections import Section, sentences_of
+from shallowcode.text.surnames import is_surname
 from shallowcode.text.tokenising import KnownWords, tokens_of
 from shallowcode.text.tokens import Tokens
 from shallowcode.text.words import CONTENT
 
 _MASKED = 1 << MEANINGS.index("masked")
 _LISTED_VACCINE = 1 << MEANINGS.index("preventable") | 1 << MEANINGS.index("vaccine")
+_EPONYM = 1 << MEANINGS.index("eponym")
 _ALL_MEANINGS = (1 << BITS) - 1
 
 
@@ -42,6 +45,8 @@ class Document:
         self.tokens = with_lines(tokens)
         read_signs(self.tokens, self.words)
         self.sentences, self.sections = sentences_of(text, self.tokens, conventions.headings)
+        if restore_paragraphs(self.tokens, self.sentences, self.sections):
+            self.sentences, self.sections = sentences_of(text, self.tokens, conventions.headings)
         self._starts, self._ends = self.tokens.start.data, self.tokens.end.data  # These give plain integers.
         self.section_kinds = [section.kind for section in self.sections]
         self._cues: dict[CueTable, Cues] = {}
@@ -131,8 +136,15 @@ class Document:
             number & _MASKED != 0
             or number & _LISTED_VACCINE == _LISTED_VACCINE
             or (self.section_kinds[number >> BITS] == "immunizations" and not procedures)
-            for number in self._reaching(self.conventions.masking_cues[procedures], starts, words)[0].tolist()
+            or (number & _EPONYM != 0 and self._has_surname(words[starts[at] : starts[at + 1]].tolist()))
+            for at, number in enumerate(
+                self._reaching(self.conventions.masking_cues[procedures], starts, words)[0].tolist()
+            )
         ]
+
+    def _has_surname(self, words: list[int]) -> bool:
+        """Of a mention whose first word is one of the eponyms of `kb/masks.tsv`."""
+        return is_surname(self.text, self.span_of(words[0], words[0] + 1))
 
     @cached_property
     def _cue_tokens(self) -> Tokens:

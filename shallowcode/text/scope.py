@@ -27,7 +27,7 @@ from shallowcode.text.cues import (
 from shallowcode.text.lines import holds
 from shallowcode.text.roles import AND_WORD, CLOSE, COLON, COMMA, CUE_WORD, DASH, OPEN, OR_WORD, SEMICOLON, WORD
 from shallowcode.text.sections import Sentences
-from shallowcode.text.tokens import CAPITALS, INITIAL, LOWER, UPPER
+from shallowcode.text.tokens import CAPITALS, INITIAL, LOWER, POSSESSIVE, UPPER
 
 # No cue reaches further than this many tokens, so that an endless sentence costs no more than short ones.
 FURTHEST = 120
@@ -96,6 +96,7 @@ def _meanings(shape: Array, sentences: Sentences, sentence: int, cues: Cues, hel
             reached = _reaches(roles, ends, _reach(scope), direction, first, end, inside, stop)
             if reached and direction in (PROPER, PROPER_BEFORE):
                 reached = _is_proper(shape, min(end, inside[0]), max(first + 1, inside[-1] + 1))
+                reached &= direction != PROPER or not shape[inside[0] - 1] & POSSESSIVE  # "Mr. Ames's COPD"
         if reached and (first <= inside[-1] or not found >> meaning & 1):
             nearest[meaning], found = cue, found | 1 << meaning
     return found

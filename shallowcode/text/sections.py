@@ -29,11 +29,11 @@ from shallowcode.text.tokens import Tokens
 _UNKNOWN_HEADING_WORDS = 6
 _LIST_LINE_TOKENS = 4
 # What stands in these sections is not of the patient today. They end early, as taking too much for them loses codes.
-_SET_APART = ("family", "history", "surgeries", "allergies", "immunizations", "differential")
+SET_APART = ("family", "history", "surgeries", "allergies", "immunizations", "differential")
 # These hold names, not a story, so a line of narrative ends them.
 _LISTS = ("diagnoses", "initial", "operation", "allergies", "immunizations", "differential")
 # An unknown heading ends these. In the others it may be a problem or a part of the body.
-_PLAIN = (None, UNKNOWN, *_SET_APART, *_LISTS, "complaint", "indication", "medicines", "social", "instructions")
+_PLAIN = (None, UNKNOWN, *SET_APART, *_LISTS, "complaint", "indication", "medicines", "social", "instructions")
 _OWN_MATTERS = ("concerns", "concern", "issues", "issue", "today")
 _DECISIONS = ("assessment", "plan", "course")
 _PROBLEM_LISTS = (*_DECISIONS, "diagnoses", "problems")
@@ -151,7 +151,7 @@ class _Reader:
             self._open(sentence, UNKNOWN)
             return False
         if self._ends_before(sentence, kind):
-            self._section = self._outer if self._kind in _SET_APART else 0
+            self._section = self._outer if self._kind in SET_APART else 0
         if sentence.item > 0:
             self._count(sentence.item)
         self._filled = kind != "rank" or sentence.tokens > 0
@@ -197,17 +197,17 @@ class _Reader:
         current = self._kind
         if item or current not in _PLAIN or not name[0].isalpha() or name.count(" ") >= _UNKNOWN_HEADING_WORDS:
             return False
-        if part in ("relative", "rank") or (part == "organ" and current in _SET_APART):
+        if part in ("relative", "rank") or (part == "organ" and current in SET_APART):
             return False
         if style & (NARRATIVE if style & ALONE else ANSWERED) or (current and not self._filled):
             return False
         if style & MARKED or (style & ALONE and style & APART and (style & COLON or self._section > 0)):
             return True
-        if current in _SET_APART and style & NEW_LINE and style & (COLON | ALONE) and is_about_the_note(name):
+        if current in SET_APART and style & NEW_LINE and style & (COLON | ALONE) and is_about_the_note(name):
             return True
         if current in (None, UNKNOWN):
             return bool(style & COLON and style & ALONE)
-        return bool(style & COLON and (style & (IN_CAPITALS | APART) or (style & ALONE and current in _SET_APART)))
+        return bool(style & COLON and (style & (IN_CAPITALS | APART) or (style & ALONE and current in SET_APART)))
 
     def _ends_before(self, sentence: _Sentence, part: str | None) -> bool:
         """Whether a section ends without a new heading."""
@@ -220,7 +220,7 @@ class _Reader:
             return False
         if current in _LISTS and style & NARRATIVE:
             return True
-        if current not in _SET_APART:
+        if current not in SET_APART:
             return False
         if style & APART or (part == "organ" and current not in ("history", "family")):
             return True
@@ -238,7 +238,7 @@ class _Reader:
             self._numbered = self._section
 
     def _open(self, heading: _Sentence, kind: str) -> None:
-        if self._kind not in _SET_APART:
+        if self._kind not in SET_APART:
             self._outer = self._section if self._kind in _RESUMED else 0
         self.sections.append(Section(heading.name, kind))
         self._headings.append(heading)

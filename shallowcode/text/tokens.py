@@ -20,6 +20,7 @@ REPLY = 128  # It may answer a question, as "no" does.
 AMBIGUOUS = 256  # Its neighbours decide what it means.
 WORDY = 512  # It is too long or too common to be an abbreviation.
 PROSE = 1024  # It belongs to a story, not to a list, as "she" and "was" do.
+POSSESSIVE = 2048
 
 _DOTTED = kb_words("dotted_words.tsv")
 _LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"}
@@ -83,6 +84,7 @@ def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
     if written[0].isalpha():
         shape |= 0 if shape & SHOUTED else LOWER if written[0].islower() else UPPER
         shape |= CAPITALS * written.isupper() | INITIAL * (len(written) == 1)
+        shape |= POSSESSIVE * (written[-2:-1] in ("'", "’"))
         shape |= WORDY * (len(written) >= _WORDY_LETTERS or (word.kind == STOP and len(written) > 1))
     mark = ord(written) if word.kind in (JOINER, BREAK) and len(written) == 1 else 0
     number = int(written) if written.isdecimal() and len(written) < 10 else -1

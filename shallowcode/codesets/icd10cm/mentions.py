@@ -5,12 +5,13 @@ from functools import cached_property
 
 from shallowcode.codesets.icd10cm.cancers import treatment_anywhere, treatment_near
 from shallowcode.codesets.icd10cm.encounters import Encounters
+from shallowcode.codesets.icd10cm.metastases import is_primary_site, secondary_sites
 from shallowcode.codesets.icd10cm.tables import Patterns, history_code, is_lasting, unconfirmed
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.codesets.laterality import Laterality
 from shallowcode.codesets.wording import wording_of
 from shallowcode.problems.proposals import Case, Proposal, offered
-from shallowcode.records import Fact, Flag, Span
+from shallowcode.records import Fact, Flag, Span, changed
 from shallowcode.terminology.concepts import PROCEDURE
 from shallowcode.terminology.icd10cm import SYSTEM
 from shallowcode.terminology.sides import UNSTATED
@@ -19,6 +20,7 @@ _FAMILY_HISTORY = Patterns("Z80-Z84")
 _ALLERGIES = Patterns("Z88 Z91.0")
 _REACTIONS = Patterns("R L27 L29 L50 T78")
 _CANCERS = Patterns("C D00-D09")
+_PRIMARIES = Patterns("C00-C76")
 _SECONDARIES = Patterns("C77-C80")
 _SITED_SECONDARIES = Patterns("C77-C79")
 _SEPSIS = Patterns("A41 R65.2")
@@ -68,15 +70,23 @@ class Mentions:
             return "It is the reaction in a list of allergies"
         if fact.code in _SITED_SECONDARIES and self._names_the_primary(fact):
             return "Its words name the cancer that something comes from, and no metastasis"
+        if fact.code in _PRIMARIES and len(fact.spans) > 1 and not self._spread_to.isdisjoint(fact.spans):
+            return "Its site is one that the cancer has spread to"
         if fact.code in _SEPSIS and fact.text.lower().replace("-", "") in ("urosepsis", "uroseptic"):
             return "Urosepsis has no code: ask whether sepsis or a urinary infection is meant (I.C.1.d.1.a.ii)"
         return None
 
     def _names_the_primary(self, fact: Fact) -> bool:
-        """ "Pain secondary to liver cancer", or "bone metastases of lung cancer"."""
-        words = fact.text.lower()
+        """ "Pain secondary to liver cancer", "bone metastases of lung cancer", or "lung cancer with metastases"."""
+        words, opening = fact.text.lower(), self._wording.place(changed(fact, spans=fact.spans[:1]))
+        if len(fact.spans) > 1 and not words.startswith("met") and is_primary_site(self._wording, opening):
+            return True
         is_of_a_cancer = " of " in words and self._wording.after(self._wording.place(fact), "tumor", 0)
         return words.startswith("secondary to") or bool(is_of_a_cancer)
+
+    @cached_property
+    def _spread_to(self) -> set[Span]:
+        return {self._wording.evidence(site).spans[0] for site, _ in secondary_sites(self._wording)}
 
     def _bar_to_uncertain(self, fact: Fact) -> str | None:
         """Section IV.H bars uncertain diagnoses from outpatient claims; II.H and III.C admit them for inpatients."""

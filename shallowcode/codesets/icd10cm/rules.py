@@ -1,6 +1,6 @@
 """The hard guidelines, in the order in which they change a note's scored codes."""
 
-from shallowcode.codesets.icd10cm import combining, details, edits
+from shallowcode.codesets.icd10cm import combining, details, edits, stages
 from shallowcode.codesets.icd10cm.chapters import (
     aftercare,
     checkups,
@@ -29,6 +29,7 @@ from shallowcode.codesets.icd10cm.typed import add_typed_codes
 def apply_rules(claim: Claim) -> None:
     # These decide what each condition is, before conditions are combined.
     edits.fit_to_patient(claim)
+    stages.apply(claim)
     add_typed_codes(claim)
     neoplasms.keep_treated(claim)
     combining.add_partners(claim)
