@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from shallowcode.learn.arrays import Array
-from shallowcode.learn.kernels import kernel
+from shallowcode.learn.kernels import kernel, light_kernel
 
 # Nearer to the rim, 1 - ‖x‖² keeps fewer than three digits.
 LARGEST_NORM = 1 - 1e-13
 
 
-@kernel
+@light_kernel
 def _terms(points: Array, one: int, other: int) -> tuple[float, float, float]:
     """1 - ‖u‖², 1 - ‖v‖² and ‖u - v‖²."""
     first = second = gap = 0.0
@@ -22,14 +22,14 @@ def _terms(points: Array, one: int, other: int) -> tuple[float, float, float]:
     return 1 - first, 1 - second, gap
 
 
-@kernel
+@light_kernel
 def distance(points: Array, one: int, other: int) -> float:
     """Equation 5.1, in a form that is also exact for close points."""
     first, second, gap = _terms(points, one, other)
     return 2 * math.asinh(math.sqrt(gap / (first * second)))
 
 
-@kernel
+@light_kernel
 def add_gradient(points: Array, rows: Array, at: int, weight: float, gradients: Array) -> None:
     """Add the Euclidean gradient of `weight` times d(rows[0], rows[at]) to those two rows of `gradients`."""
     one, other = rows[0], rows[at]

@@ -8,7 +8,7 @@ import numpy as np
 
 from shallowcode.errors import ShallowcodeError
 from shallowcode.learn.arrays import Array, offsets, owners
-from shallowcode.learn.kernels import kernel
+from shallowcode.learn.kernels import light_kernel
 
 MOST_PAIRS = 20_000_000
 
@@ -60,7 +60,7 @@ def branch_sizes(closure: Closure) -> Array:
     return 1 + np.bincount(closure.ancestors, minlength=len(closure.depth))
 
 
-@kernel
+@light_kernel
 def hops_up(closure: Closure, code: int, ancestor: int) -> int:
     """0 for the code itself, and -1 for a code that is no ancestor."""
     for at in range(closure.starts[code], closure.starts[code + 1]):
@@ -69,7 +69,7 @@ def hops_up(closure: Closure, code: int, ancestor: int) -> int:
     return 0 if code == ancestor else -1
 
 
-@kernel
+@light_kernel
 def tree_distance(closure: Closure, one: int, other: int) -> int:
     """The shortest way up to a common ancestor and down again. Separate roots count as siblings."""
     shortest = hops_up(closure, other, one)

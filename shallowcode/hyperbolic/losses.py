@@ -9,7 +9,7 @@ import numpy as np
 
 from shallowcode.hyperbolic.ball import add_gradient, distance
 from shallowcode.learn.arrays import Array
-from shallowcode.learn.kernels import kernel
+from shallowcode.learn.kernels import kernel, light_kernel
 
 
 @kernel
@@ -30,7 +30,7 @@ def contrastive(points: Array, rows: Array, radius: float, regularisation: float
     return loss
 
 
-@kernel
+@light_kernel
 def geometric(points: Array, rows: Array, radius: float, hops: Array, gradients: Array) -> float:
     """Equation 5.11 for the first code with each other one, which is `hops` away in the tree. It skips i = j."""
     loss = 0.0

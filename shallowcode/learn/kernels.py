@@ -1,20 +1,22 @@
 """Compiling kernels with numba, and loading them quickly.
 
-This is the one module that reaches into numba's dispatchers and cache, and `pyproject.toml` pins numba for it.
+Only this module and `kernel_compiler` reach into numba, and `pyproject.toml` pins it for them.
 """
 
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, update_wrapper
+from functools import cache, cached_property, update_wrapper
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from llvmlite.binding import add_symbol
 from numba.core import types
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
-from numba.core.registry import CPUDispatcher
-from numba.core.runtime.nrt import rtsys
+from numba.core.runtime._nrt_python import c_helpers
+
+from shallowcode.learn.kernel_compiler import ForKernels, ForPython
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -41,8 +43,8 @@ class Kernel:
         return self._for_python(*arguments)
 
     @cached_property
-    def _for_python(self) -> CPUDispatcher:
-        dispatcher = CPUDispatcher(self.py_func, targetoptions=self._options)
+    def _for_python(self) -> ForPython:
+        dispatcher = ForPython(self.py_func, self._options)
         with suppress(RuntimeError):  # No folder can be written.
             dispatcher._cache = _Cache(self)  # type: ignore[attr-defined]
         return dispatcher
@@ -50,7 +52,7 @@ class Kernel:
     @cached_property
     def _numba_type_(self) -> types.Dispatcher:
         """What numba takes it for within another kernel. That holds its dispatcher only weakly."""
-        self._for_kernels = _ForKernels(self.py_func, targetoptions=self._options | {"no_cpython_wrapper": True})
+        self._for_kernels = ForKernels(self.py_func, self._options)
         return types.Dispatcher(self._for_kernels)
 
     @cached_property
@@ -76,13 +78,6 @@ def _essence(value: object, names: dict[str, Any], attributes: tuple[str, ...] =
     return getattr(value, "_fields", None)
 
 
-class _ForKernels(CPUDispatcher):
-    """numba would compile it again for each constant that it is called with."""
-
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
-
-
 class _Contents(CompileResultCacheImpl):
     def reduce(self, compiled: Any) -> Any:
         """Without the empty environments of numba's own functions. Loading those would import its compiler."""
@@ -99,6 +94,13 @@ class _Cache(FunctionCache):
 
     def load_overload(self, signature: object, context: Any) -> Any:
         """numba's own first imports all of its compiler, which takes half a second."""
-        rtsys.initialize(context)
+        _name_runtime()
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
+
+
+@cache
+def _name_runtime() -> None:
+    """Tell the linker of numba's C functions for arrays. numba's own way also compiles, which maps 30 MB of LLVM."""
+    for name, address in c_helpers.items():
+        add_symbol(name if name.startswith("_") else f"NRT_{name}", address)

@@ -15,14 +15,15 @@ def after(number):
 """
 OUTER = """
 import sys
+import numpy as np
 from inner import after
-from shallowcode.learn.kernels import light_kernel
+from shallowcode.learn.kernels import kernel
 
-@light_kernel
+@kernel
 def twice(number):
-    return after(after(number))
+    return np.full(1, after(after(number)))
 
-print(twice(0), sum(twice._for_python.stats.cache_hits.values()), "numba.np.linalg" in sys.modules)
+print(*twice(0), sum(twice._for_python.stats.cache_hits.values()), "numba.np.arrayobj" in sys.modules)
 """
 
 
