@@ -1,4 +1,4 @@
-"""What stands between a person and their illness, as the age does in "a brother, age 32, with diabetes"."""
+"""The words that describe a person, as the age does in "a brother, age 32, with diabetes"."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -40,10 +40,26 @@ def asides(document: "Document") -> Iterator[range]:
             yield range(noun + 1, end)
 
 
+def own_roles(document: "Document") -> Iterator[int]:
+    """The nouns that say what the patient is, as in "she is a 45-year-old mother with gout"."""
+    for noun in document.find(persons().nouns).first.tolist():
+        if says(document, noun, "parent"):
+            body, at = document.sentences.body.item(document.sentence_of.item(noun)), noun - 1
+            while at > max(body, noun - _LONGEST) and (says(document, at, "role") or _is_number_or_mark(document, at)):
+                at -= 1
+            opening = [document.form(token) for token in range(max(body, at - 1), at + 1)]
+            is_said = opening in (["is", "a"], ["is", "an"]) and (at - 2 < body or document.form(at - 2) != "there")
+            if is_said or (opening == ["this"] and at < noun - 1):
+                yield noun
+
+
+def _is_number_or_mark(document: "Document", token: int) -> bool:
+    return (form := document.form(token)) in _MARKS or form[0].isdigit()
+
+
 def _may_describe(document: "Document", token: int) -> bool:
     """A number, a mark, a word such as "aged", or a name that is set off: ", Mary," or "in Ohio"."""
-    form = document.form(token)
-    if form in _MARKS or form[0].isdigit() or says(document, token, "aside"):
+    if _is_number_or_mark(document, token) or says(document, token, "aside"):
         return True
     is_name = document.tokens.shape.item(token) & (UPPER | CAPITALS) == UPPER
     return is_name and document.form(token - 1) in (",", "(", "in", "named")

@@ -4,9 +4,10 @@ Any other is the patient's, so only what leaves no doubt is followed, and only i
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from shallowcode.text.asides import asides
+from shallowcode.text.asides import asides, own_roles
 from shallowcode.text.persons import is_followed_by, persons
 from shallowcode.text.tokens import Tokens, word_hash
 
@@ -21,15 +22,18 @@ _FILLER = word_hash("really")
 
 
 def with_antecedents(document: "Document") -> Tokens:
-    """The tokens in which cues are sought. Such a pronoun has the form of its noun, and an aside that of a filler."""
-    tokens, pairs, skipped = document.tokens, list(_antecedents(document)), list(asides(document))
+    """The tokens in which cues are sought.
+
+    Such a pronoun has the form of its noun. An aside, and a noun that stands for the patient, have that of a filler.
+    """
+    tokens, pairs = document.tokens, list(_antecedents(document))
+    skipped = [*chain.from_iterable(asides(document)), *own_roles(document)]
     if not pairs and not skipped:
         return tokens
     form = tokens.form.copy()
     for pronoun, noun in pairs:
         form[pronoun] = form[noun]
-    for aside in skipped:
-        form[aside] = _FILLER
+    form[skipped] = _FILLER
     return tokens._replace(form=form)
 
 

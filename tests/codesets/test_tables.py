@@ -18,6 +18,7 @@ COLUMNS = {
     "organisms": ([], [0, 1, 2]),
     "osteoporotic_fractures": ([0], []),
     "partners": ([0, 1], []),
+    "primary_sites": ([], [0]),
     "secondary_sites": ([], [0]),
     "sequence": ([0, 1], []),
     "stated": ([2, 3], [0]),

@@ -24,6 +24,8 @@ _PRIMARIES = Patterns("C00-C76")
 _SECONDARIES = Patterns("C77-C80")
 _SITED_SECONDARIES = Patterns("C77-C79")
 _SEPSIS = Patterns("A41 R65.2")
+_SYMPTOMS = Patterns("R M25.5 M54 M79.6 H92.0 K59.0")
+_SURE_FACT = 0.5
 _OF_THIS_STAY = ("diagnoses", "assessment", "unknown", "plan", "course", None)
 _BY_STATUS = {
     "absent": "The note denies it",
@@ -72,6 +74,8 @@ class Mentions:
             return "Its words name the cancer that something comes from, and no metastasis"
         if fact.code in _PRIMARIES and len(fact.spans) > 1 and not self._spread_to.isdisjoint(fact.spans):
             return "Its site is one that the cancer has spread to"
+        if fact.code in self._last_denied and self._was_only_asked(fact):
+            return "It is what the patient was sent for, and the note then denies it"
         if fact.code in _SEPSIS and fact.text.lower().replace("-", "") in ("urosepsis", "uroseptic"):
             return "Urosepsis has no code: ask whether sepsis or a urinary infection is meant (I.C.1.d.1.a.ii)"
         return None
@@ -83,6 +87,17 @@ class Mentions:
             return True
         is_of_a_cancer = " of " in words and self._wording.after(self._wording.place(fact), "tumor", 0)
         return words.startswith("secondary to") or bool(is_of_a_cancer)
+
+    @cached_property
+    def _last_denied(self) -> set[str]:
+        """In a note that names something to evaluate, the diagnoses whose last sure mention is a denial."""
+        facts = self._case.facts if self._wording.found("evaluation of") else ()
+        last = {fact.code: fact for fact in facts if fact.subject == "patient" and fact.score >= _SURE_FACT}
+        return {code for code, fact in last.items() if fact.status == "absent" and not fact.historical}
+
+    def _was_only_asked(self, fact: Fact) -> bool:
+        """A symptom stays the reason for the visit, though it is gone today."""
+        return fact.code not in _SYMPTOMS and bool(self._wording.before(self._wording.place(fact), "evaluation of", 0))
 
     @cached_property
     def _spread_to(self) -> set[Span]:

@@ -28,6 +28,18 @@ def secondary_sites(wording: Wording) -> Iterator[tuple[Mention, str]]:
             yield from ((site, table.rows[site.meaning][0]) for site in listed)
 
 
+def primary_sites(wording: Wording) -> Iterator[tuple[Mention, str]]:
+    """The breast of "metastatic carcinoma of the breast to bone", with its code."""
+    for metastatic in (words for words in wording.found("metastatic") if words.holds):
+        table = phrase_table("primary_sites", 1)
+        for site in wording.near(metastatic, None, table.vocabulary):
+            follows = 0 < site.first - metastatic.end < _TO_PREPOSITION and wording.forms(site.end, site.end + 1) == [
+                "to"
+            ]
+            if follows and is_primary_site(wording, site) and wording.before(site, "carcinoma", _TO_PRIMARY_SITE):
+                yield site, table.rows[site.meaning][0]
+
+
 def is_primary_site(wording: Wording, site: Mention) -> bool:
     """Whether these are the words of "lung cancer" or "cancer of the lung" that name the organ."""
     if wording.after(site, "primary tumor", 0):

@@ -15,6 +15,7 @@ from shallowcode.codesets.icd10pcs.sites import Sites
 from shallowcode.codesets.icd10pcs.spine import Spine
 from shallowcode.codesets.icd10pcs.teeth import with_teeth
 from shallowcode.codesets.icd10pcs.variants import with_variants
+from shallowcode.codesets.icd10pcs.ventilation import with_durations
 from shallowcode.problems.proposals import Case, Proposal, is_done, merged
 from shallowcode.records import Fact, Flag, changed
 from shallowcode.terminology.concepts import PCS, STEM, Terminology
@@ -40,7 +41,7 @@ def completed(case: Case, terminology: Terminology) -> Case:
     drafts = [draft for draft in drafts if report.codes.below(draft.code[:STEM])]
     drafts = with_teeth(report, Coronaries(report).settled(Spine(report).settled(drafts)))
     drafts = Sides(report).settled(Sites(report).settled(drafts))
-    drafts = with_outcomes(report, with_axes(report, drafts))
+    drafts = with_outcomes(report, with_durations(report, with_axes(report, drafts)))
     found = [(fact, list[Flag]()) for fact, whole in zip(case.facts, is_whole, strict=True) if not whole]
     found += _facts(report.codes, [draft for draft in drafts if report.codes.is_valid(draft.code)])
     found.sort(key=lambda pair: (pair[0].spans, -pair[0].score, pair[0].code))

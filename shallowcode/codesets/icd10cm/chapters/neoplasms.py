@@ -2,7 +2,7 @@
 
 from shallowcode.codesets.icd10cm.cancers import treatment_near
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
-from shallowcode.codesets.icd10cm.metastases import secondary_sites
+from shallowcode.codesets.icd10cm.metastases import primary_sites, secondary_sites
 from shallowcode.codesets.icd10cm.tables import Patterns
 from shallowcode.codesets.wording import within
 from shallowcode.problems.proposals import Proposal
@@ -28,8 +28,16 @@ def keep_treated(claim: Claim) -> None:
 def apply(claim: Claim) -> None:
     if not (cancers := claim.chosen(NEOPLASMS)):
         return
+    _add_primaries(claim, cancers)
     _add_secondaries(claim, cancers)
     _add_therapies(claim, cancers)
+
+
+def _add_primaries(claim: Claim, cancers: list[Proposal]) -> None:
+    """The words of a metastasis may take in those of the cancer that it comes from."""
+    for site, code in primary_sites(claim.wording):
+        if not site.assertion.historical and not claim.chosen(Patterns(code[: len("C50")])):
+            claim.add(claim.sided(code, site), Reason("The cancer that has spread", "I.C.2.b"), cancers, [site])
 
 
 def _add_secondaries(claim: Claim, cancers: list[Proposal]) -> None:
