@@ -42,11 +42,11 @@ def build_model(kb: Sources, *, out: str | Path) -> dict[str, Any]:
         selector = Selector(guidelines=False, threshold=_THRESHOLD)
     elif not recipe.lexicon:
         log.info("An ICD release has no everyday names; --kb icd10 or --kb icd9 after it adds the built-in ones")
-    mentions, seen = load_labels(locate(DEFAULT_MODEL), terminology)
+    taught = load_labels(locate(DEFAULT_MODEL), terminology)
     with scratch_folder() as scratch:
         log.info("Indexing the names of %s concepts", f"{len(terminology.concepts):,}")
-        index = Index.of(build_catalogue(terminology, mentions, recipe, scratch))
+        index = Index.of(build_catalogue(terminology, taught.mentions, recipe, scratch))
         origin = f"{shipped.card.name} {shipped.version}"
         card = Card(name=folder.resolve().name, trained_on=(), notes=0, adapted_from=origin, notice=_NOTICE)
-        model, used = Model(index, mentions, classifiers, selector, seen), read_notes_used(locate(DEFAULT_MODEL))
+        model, used = Model(index, classifiers, selector, lambda: taught), read_notes_used(locate(DEFAULT_MODEL))
         return save_model(model, card, folder, used=used).card.model_dump()

@@ -12,7 +12,7 @@ from shallowcode.api.loading import Opened, open_model
 from shallowcode.api.reading import Corpus, CorpusOptions, corpus_reading, gather
 from shallowcode.codesets.releases.labels import in_base_release, in_labels_release
 from shallowcode.deep.codes import built_in_for
-from shallowcode.deep.fusion import DEEP_HALF, FUSION
+from shallowcode.deep.fusion import DEEP_HALF
 from shallowcode.errors import ShallowcodeError
 from shallowcode.evaluation.items import Gives, Pair
 from shallowcode.evaluation.outside import Cut, Outside
@@ -22,7 +22,7 @@ from shallowcode.formats.predictions.matching import matched
 from shallowcode.formats.predictions.reading import read_predictions
 from shallowcode.notes.dates import as_of
 from shallowcode.records import ModelInfo, Note
-from shallowcode.store.manifest import MANIFEST, SHALLOW, corpora_of, digest, kind_of
+from shallowcode.store.manifest import FUSION, MANIFEST, SHALLOW, corpora_of, digest, kind_of
 from shallowcode.store.models import locate
 from shallowcode.store.notes_used import read_notes_used
 from shallowcode.terminology.concepts import Terminology, bare

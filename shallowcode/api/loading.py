@@ -14,10 +14,9 @@ from shallowcode.coder.local.never import with_never
 from shallowcode.coder.local.reading import GivenRules, read_rules
 from shallowcode.coder.model import Model
 from shallowcode.codesets.releases.calendar import Calendar, chosen_day
-from shallowcode.deep.fusion import FUSION, load_second_scorer
 from shallowcode.errors import ShallowcodeError
 from shallowcode.records import KINDS, SETTINGS, Label, ModelInfo
-from shallowcode.store.manifest import SHALLOW, kind_of
+from shallowcode.store.manifest import FUSION, SHALLOW, kind_of
 from shallowcode.store.models import DEFAULT_MODEL, load_model, locate
 from shallowcode.store.releases import calendar_of, newest_info
 from shallowcode.terminology.concepts import PCS, Concept, Terminology
@@ -75,9 +74,13 @@ def open_model(name_or_dir: str | Path, lexicon: str | Path | None = None, *, fu
 
 def _shallow(folder: Path, lexicon: Path | None, fused: bool) -> Opened:
     model, manifest = load_model(folder, lexicon=lexicon)
-    second = load_second_scorer(folder, model) if fused and FUSION in manifest.files else None
+    second = None
+    if fused and FUSION in manifest.files:
+        from shallowcode.deep.fusion import load_second_scorer
+
+        second = load_second_scorer(folder, model)
     terminology, engine = model.index.terminology, partial(ShallowEngine, model, second=second)
-    info, seen = newest_info(manifest, model.calendar), partial(_labels, terminology, model.seen)
+    info, seen = newest_info(manifest, model.calendar), lambda: _labels(terminology, model.seen)
     return Opened("fused" if second else SHALLOW, info, terminology, seen, engine, model, model.calendar)
 
 

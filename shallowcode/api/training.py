@@ -12,7 +12,7 @@ from shallowcode.coder.coder import refusal
 from shallowcode.coder.encounters.joining import setting_for
 from shallowcode.codesets.releases.labels import in_base_release
 from shallowcode.deep.fusing import check_second_scorer, fit_second_scorer
-from shallowcode.deep.fusion import FUSION, save_fusion
+from shallowcode.deep.fusion import save_fusion
 from shallowcode.errors import ShallowcodeError
 from shallowcode.facts.retrieval.recipe import recipe_for
 from shallowcode.facts.settings import Settings
@@ -20,7 +20,7 @@ from shallowcode.files.scratch import scratch_folder
 from shallowcode.notes.kind import given_kind
 from shallowcode.notes.setting import with_setting
 from shallowcode.records import Note
-from shallowcode.store.manifest import Card
+from shallowcode.store.manifest import FUSION, Card
 from shallowcode.store.models import DEFAULT_MODEL, check_destination, has_index, load_model, locate, save_model
 from shallowcode.store.notes_used import NotesUsed, read_notes_used
 from shallowcode.terminology.concepts import Terminology

@@ -85,7 +85,7 @@ class Coder:
     def pipe_verbatim(self, notes: Iterable[Note]) -> Iterator[CodedNote]:
         """For callers whose offsets must count the text as it is, even if it holds markup."""
         for batch in batches(notes):
-            with _ONE_AT_A_TIME, _without_collection():
+            with _ONE_AT_A_TIME, without_collection():
                 results = list(self._code_batch(batch))
             yield from map(CodedNote.with_source, results, batch)
 
@@ -121,8 +121,8 @@ class Coder:
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
-    """A batch's many objects form no cycles and die with it, yet would set off collections."""
+def without_collection() -> Iterator[None]:
+    """The many objects of a batch or an index form no cycles, yet would set off collections."""
     enabled = gc.isenabled()
     gc.disable()
     try:

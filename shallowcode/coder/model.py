@@ -1,7 +1,9 @@
 """A trained model in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from shallowcode.coder.adapted.steps import Step
 from shallowcode.coder.local.rules import Pairs
@@ -12,19 +14,33 @@ from shallowcode.facts.stages import Classifiers
 from shallowcode.problems.selector import Selector
 
 
+class Taught(NamedTuple):
+    """`mentions` are the training phrases in the index; `seen` are the concepts that training had labels for."""
+
+    mentions: Sequence[Mention]
+    seen: frozenset[int]
+
+
 @dataclass(frozen=True)
 class Model:
-    """`mentions` are the training phrases in the index; `seen` are the concepts that training had labels for.
+    """`taught` is called on first use, since coding does without.
 
     `adaptation` is what local notes have added. With a `calendar`, each note is coded in the release of its date.
     `names` are those of a user's lexicon for codes that the index lacks, and count as local rules.
     """
 
     index: Index
-    mentions: Sequence[Mention]
     classifiers: Classifiers
     selector: Selector
-    seen: frozenset[int]
+    taught: Callable[[], Taught]
     adaptation: tuple[Step, ...] = ()
     calendar: Calendar | None = None
     names: Pairs = ()
+
+    @cached_property
+    def mentions(self) -> Sequence[Mention]:
+        return self.taught().mentions
+
+    @cached_property
+    def seen(self) -> frozenset[int]:
+        return self.taught().seen

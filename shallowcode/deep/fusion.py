@@ -16,12 +16,11 @@ from shallowcode.deep.ruling import ruled
 from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.problems.selector import Selection
 from shallowcode.records import Note
-from shallowcode.store.manifest import MANIFEST, read_stored
+from shallowcode.store.manifest import FUSION, MANIFEST, read_stored
 
 if TYPE_CHECKING:
     from shallowcode.deep.store import DeepModel
 
-FUSION = "fusion.json"
 DEEP_HALF = "deep"
 
 

@@ -32,8 +32,7 @@ class Packed(Sequence[str]):
         return str(self._bytes[self._starts[at] : self._starts[at + 1]], "utf-8", "surrogatepass")
 
     def __iter__(self) -> Iterator[str]:
-        whole = self._bytes.tobytes()
-        return (whole[start:end].decode("utf-8", "surrogatepass") for start, end in pairwise(self._starts))
+        return iter(self.between(0, len(self)))
 
     def between(self, first: int, end: int) -> list[str]:
         starts = self._starts[first : end + 1].tolist()

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import logging
+import os
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
-
+from shallowcode.coder.coder import without_collection
 from shallowcode.facts.retrieval.catalogue import Mention, build_catalogue
 from shallowcode.facts.retrieval.index import LUCENE_FOLDER, Index
 from shallowcode.facts.retrieval.recipe import Recipe
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 _RECORD = "files.json"
 # The code and the tables that an index depends on.
 _BUILT_BY = (
-    *("terminology/**/*.py", "learn/packed.py", "text/words.py", "text/names.py", "text/scanner.py"),
+    *("store/cache.py", "terminology/**/*.py", "learn/packed.py", "text/words.py", "text/names.py", "text/scanner.py"),
     *(f"facts/retrieval/{name}.py" for name in ("catalogue", "index", "lucene", "statistics")),
 )
 _BUILT_FROM = (
@@ -45,6 +45,8 @@ def cached_index(recipe: Recipe, identity: object, parts: _Parts, *, private: bo
     """
     folder = cache_folder() / f"index-{_key(recipe, identity)}"
     if not _is_whole(folder):
+        from filelock import FileLock
+
         with naming(f"the cache {folder.parent} (name another in SHALLOWCODE_CACHE)"):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
@@ -53,6 +55,7 @@ def cached_index(recipe: Recipe, identity: object, parts: _Parts, *, private: bo
     return replace(Index.load(folder, recipe), name=None if private else folder.name)
 
 
+@without_collection()
 def _build(folder: Path, recipe: Recipe, parts: _Parts, *, private: bool) -> None:
     for abandoned in folder.parent.glob(f".{folder.name}.*"):
         shutil.rmtree(abandoned, ignore_errors=True)
@@ -64,13 +67,31 @@ def _build(folder: Path, recipe: Recipe, parts: _Parts, *, private: bool) -> Non
         catalogue = build_catalogue(terminology, mentions, recipe, draft / LUCENE_FOLDER)
         log.info("3/3 Weighting %s descriptions", f"{len(catalogue.texts):,}")
         Index.of(catalogue).save(draft)
-        (draft / _RECORD).write_text(json.dumps(digests(draft)), encoding="utf-8")
+        _record(draft)
+
+
+def _record(folder: Path) -> None:
+    """The files are on the disk before their stamps are, so that a power cut leaves no stamp of a lost file."""
+    files = digests(folder)
+    for name in files:
+        with (folder / name).open("rb+") as file:
+            os.fsync(file.fileno())
+    record = {"digests": files, "stamps": {name: _stamp(folder / name) for name in files}}
+    (folder / _RECORD).write_text(json.dumps(record), encoding="utf-8")
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
 
 
 def _is_whole(folder: Path) -> bool:
+    """As in git, a file is hashed again only if its size or its time has changed."""
     try:
-        return damage(folder, json.loads((folder / _RECORD).read_bytes())) is None
-    except (OSError, ValueError):
+        record = json.loads((folder / _RECORD).read_bytes())
+        touched = [name for name, stamp in record["stamps"].items() if _stamp(folder / name) != stamp]
+        return damage(folder, {name: record["digests"][name] for name in touched}) is None
+    except (OSError, ValueError, KeyError):
         return False
 
 

@@ -18,10 +18,12 @@ from shallowcode.store.notes_used import NOTES_USED, NotesUsed
 FORMAT = 3
 MANIFEST = "manifest.json"
 SHALLOW = "shallow"
+# The file that makes a shallow model a fused one.
+FUSION = "fusion.json"
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Card(_Part):

@@ -4,9 +4,10 @@ import json
 import shutil
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
-from shallowcode.coder.model import Model
+from shallowcode.coder.model import Model, Taught
 from shallowcode.errors import ShallowcodeError
 from shallowcode.facts.retrieval.catalogue import Mention
 from shallowcode.facts.retrieval.index import LUCENE_FOLDER, Index
@@ -78,7 +79,7 @@ def save_model(
         else:
             _save_wording(model, draft, with_index=with_index)
         if model.adaptation:
-            only_local = model.seen - load_labels(draft, index.terminology)[1]
+            only_local = model.seen - load_labels(draft, index.terminology).seen
             Adaptation(model.adaptation, _keys(only_local, index.terminology)).save(draft)
         if more:
             more(draft)
@@ -125,9 +126,9 @@ def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Man
     """`lexicon` is a user's table of further names, which join the index."""
     manifest = read_manifest(folder)
 
-    def from_sources() -> tuple[Terminology, list[Mention]]:
+    def from_sources() -> tuple[Terminology, Sequence[Mention]]:
         terminology = read_sources(manifest.recipe.sources, lexicon=manifest.recipe.lexicon)
-        return terminology, load_labels(folder, terminology)[0]
+        return terminology, load_labels(folder, terminology).mentions
 
     if has_index(manifest):
         index = Index.load(folder / INDEX_FOLDER, manifest.recipe)
@@ -135,29 +136,31 @@ def load_model(folder: Path, *, lexicon: Path | None = None) -> tuple[Model, Man
         index = cached_index(manifest.recipe, manifest.files[_LABELS], from_sources)
         # A later release may build it from a newer terminology.
         manifest = manifest.model_copy(update={"terminologies": index.terminology.releases})
-    mentions, seen = load_labels(folder, index.terminology)
+    added = read_adaptation(folder) if ADAPTATION in manifest.files else Adaptation()
+    taught = cache(partial(_taught, (folder / _LABELS).read_bytes(), index.terminology, added.seen))
     calendar = calendar_of(manifest, folder, lambda _: index.terminology)
     local = read_local_names(lexicon, index.terminology, calendar) if lexicon else Lexicon({}, ())
     if local.by_concept:
-        index = _with_names(index, mentions, manifest.version, local.by_concept)
+        index = _with_names(index, taught, manifest.version, local.by_concept)
     classifiers, selector = load_scorers(folder, manifest)
-    added = read_adaptation(folder) if ADAPTATION in manifest.files else Adaptation()
-    seen |= {index.terminology.position[key] for key in added.seen if key in index.terminology.position}
-    return Model(index, mentions, classifiers, selector, seen, added.steps, calendar, local.other_releases), manifest
+    return Model(index, classifiers, selector, taught, added.steps, calendar, local.other_releases), manifest
 
 
-def load_labels(folder: Path, terminology: Terminology) -> tuple[list[Mention], frozenset[int]]:
+def load_labels(folder: Path, terminology: Terminology) -> Taught:
     """A model's training mentions and the concepts that it had labels for, as far as the terminology has them."""
-    labels, position = json.loads((folder / _LABELS).read_bytes()), terminology.position
+    return _taught((folder / _LABELS).read_bytes(), terminology)
+
+
+def _taught(stored: bytes, terminology: Terminology, also_seen: Sequence[Key] = ()) -> Taught:
+    labels, position = json.loads(stored), terminology.position
     mentions = ((position.get((system, code)), text) for system, code, text in labels["mentions"])
-    seen = (position.get((system, code)) for system, code in labels["seen"])
-    return [Mention(at, text) for at, text in mentions if at is not None], frozenset(
-        at for at in seen if at is not None
-    )
+    seen = (position.get((system, code)) for system, code in (*labels["seen"], *also_seen))
+    known = [Mention(at, text) for at, text in mentions if at is not None]
+    return Taught(known, frozenset(at for at in seen if at is not None))
 
 
-def _with_names(index: Index, mentions: Sequence[Mention], version: str, names: dict[int, list[str]]) -> Index:
+def _with_names(index: Index, taught: Callable[[], Taught], version: str, names: dict[int, list[str]]) -> Index:
     recipe: Recipe = replace(index.recipe, sources=())  # The model's version stands for its sources.
     return cached_index(
-        recipe, [version, names], lambda: (with_local_names(index.described(), names), mentions), private=True
+        recipe, [version, names], lambda: (with_local_names(index.described(), names), taught().mentions), private=True
     )

@@ -63,10 +63,14 @@ def _grouping(code: str, element: Element, parents: tuple[str, ...]) -> Concept:
     return Concept(code=code, system=SYSTEM, name=name, parents=parents, billable=False)
 
 
+def _notes(diag: Element, tag: str) -> list[str]:
+    return [note.text or "" for group in diag.findall(tag) for note in group.findall("note")]
+
+
 def _cited(diag: Element, tag: str) -> tuple[str, ...]:
     """The prefixes and ranges that a kind of note cites in its brackets."""
-    notes = [note.text or "" for note in diag.findall(f"{tag}/note")]
-    if tag == "codeFirst" and any(map(_CONDITIONAL.search, notes)):
+    notes = _notes(diag, tag)
+    if not notes or (tag == "codeFirst" and any(map(_CONDITIONAL.search, notes))):
         return ()
     brackets = (inside for note in notes for inside in re.findall(r"\(([^()]*)\)", note))
     cited = (codes for inside in brackets if not _CONDITIONAL.search(inside) for codes in _CITED.findall(inside))
@@ -77,8 +81,7 @@ def _read(
     diag: Element, parent: str | None, inherited: list[str], extensions: dict[str, str], valid: Collection[str] | None
 ) -> Iterator[Concept]:
     code, title = _text(diag, "name"), _text(diag, "desc")
-    notes = [note for tag in ("inclusionTerm", "includes") for note in diag.findall(f"{tag}/note")]
-    synonyms = tuple(tidy(note.text or "") for note in notes)
+    synonyms = tuple(map(tidy, _notes(diag, "inclusionTerm") + _notes(diag, "includes")))
     names = list(dict.fromkeys([phrase for name in (title, *synonyms) for phrase in phrases(name)] + inherited))
     if (definition := diag.find("sevenChrDef")) is not None:
         extensions = {e.get("char", ""): tidy(e.text or "") for e in definition.findall("extension")}
@@ -105,8 +108,8 @@ def _read(
 
 def default_among(title: str, children: Sequence[str]) -> int | None:
     """The position of the only child; else one that says no more than its parent; else the one called unspecified."""
-    if len(children) == 1:
-        return 0
+    if len(children) <= 1:
+        return 0 if children else None
     title_words = set(essential_words(title))
     ranked: list[tuple[bool, int, bool, int, int]] = []
     for at, name in enumerate(children):

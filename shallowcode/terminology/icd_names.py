@@ -7,7 +7,7 @@ _OPTIONAL = re.compile(r"\s*\(([^()]*)\)")
 _BRACKET = re.compile(r"\s*\[([^\[\]]*)\]")
 _CODE_REFERENCE = re.compile(r"\b[A-Z]\d\d(?:\.|-[A-Z]\d)|conditions? (?:in|listed|classifi)", re.IGNORECASE)
 _SILENT = re.compile(
-    r"""
+    r"""(?=[,\ onu])(?:  # Its first letters, for speed.
     ,\ (?:[\w-]+\ ){0,2}(?:unspecified|not\ specified)(?=,|$)
     | \ without\ (?:foreign\ body|damage\ to\ nail)
     | ,?\ (?:without|not\ (?:specified|stated|intractable)|unspecified\ (?:as|whether))\b
@@ -16,15 +16,17 @@ _SILENT = re.compile(
     | \b(?:of\ )?unspecified
       \ (?:sites?|parts?|side|type|severity|cause|origin|degree|organism|trimester|extent|duration)\b
     | \b(?:unspecified|NOS|NEC)\b
-    """,
+    )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _COMMAS = re.compile(r" ,(?: ?,)*|,(?: ?,)+")
 # A title is read as its own, as a parent's and as a child's, all within one category.
 _MEMORY = 2000
-_SIDE = re.compile(r"\b(?:right|left|bilateral)\b", re.IGNORECASE)
+_SIDE = re.compile(r"\b(?:right|left|bilateral)\b")
+_WORD = re.compile(r"[\w'-]+")
 
 
+@lru_cache(_MEMORY)
 def tidy(name: str) -> str:
     return _COMMAS.sub(",", " ".join(name.split())).strip(" ,")
 
@@ -38,25 +40,30 @@ def spoken(name: str) -> str:
 @lru_cache(_MEMORY)
 def essential_words(name: str) -> tuple[str, ...]:
     """The words that a note must hold for a title to apply."""
-    words = re.findall(r"[\w'-]+", spoken(_OPTIONAL.sub("", _BRACKET.sub("", name))).lower())
-    return tuple(word for word in words if word not in ("of", "the", "in", "and", "or"))
+    words = _WORD.findall(spoken(_bare(name)).lower())
+    return tuple([word for word in words if word not in ("of", "the", "in", "and", "or")])
+
+
+def _bare(name: str) -> str:
+    """Without what stands in either kind of bracket."""
+    return _OPTIONAL.sub("", _BRACKET.sub("", name)) if "(" in name or "[" in name else name
 
 
 def side(name: str) -> str | None:
-    match = _SIDE.search(_OPTIONAL.sub("", name))
-    return match[0].lower() if match else None
+    match = _SIDE.search((_OPTIONAL.sub("", name) if "(" in name else name).lower())
+    return match[0] if match else None
 
 
 def phrases(name: str) -> list[str]:
     """A name without its optional words, then with each of them, then with each bracketed synonym."""
     if _CODE_REFERENCE.search(name):
         return []
-    plain = _BRACKET.sub("", name)
-    variants = [_OPTIONAL.sub("", plain)]
-    for match in _OPTIONAL.finditer(plain):
-        variants.append(_OPTIONAL.sub("", _with(plain, match, glued=not match[0][0].isspace())))
-    for match in _BRACKET.finditer(name):
-        variants.append(_OPTIONAL.sub("", _BRACKET.sub("", _instead(name, match))))
+    variants = [_bare(name)]
+    if variants[0] != name:
+        plain = _BRACKET.sub("", name)
+        for match in _OPTIONAL.finditer(plain):
+            variants.append(_OPTIONAL.sub("", _with(plain, match, glued=not match[0][0].isspace())))
+        variants += [_bare(_instead(name, match)) for match in _BRACKET.finditer(name)]
     found = [spoken(variant) for variant in variants]
     if " without " in variants[0]:
         found.append(tidy(re.sub(r"(?i)\bunspecified\b", "", variants[0])))

@@ -29,13 +29,19 @@ def sides(terminology: Terminology, among: Iterable[int]) -> dict[int, dict[str,
     with_sides = {concepts[at].code[:3] for at in billable if "right" in concepts[at].name.lower()}
     for at in billable:
         if (concept := concepts[at]).code[:3] in with_sides:
-            words = frozenset(map(_singular, _WORD.findall(_ASIDE.sub("", concept.name.lower())))) - _IGNORED - _PAIRED
+            words = frozenset().union(*map(_telling_words, _ASIDE.sub("", concept.name).rsplit(",", 1)))
             which = side(concept.name) or UNSTATED
             # "Unspecified" is also said of a kind, and left-sided colitis is no side of colitis.
             key = (concept.code[:3], words)
             if which != UNSTATED or UNSTATED not in groups[key] or _nearer(terminology, groups[key], at):
                 groups[key][which] = at
     return {at: group for group in groups.values() if "right" in group and "left" in group for at in group.values()}
+
+
+@lru_cache(maxsize=100)
+def _telling_words(text: str) -> frozenset[str]:
+    """Titles with a 7th character follow each other, and share what stands before or after their last comma."""
+    return frozenset(map(_singular, _WORD.findall(text.lower()))) - _IGNORED - _PAIRED
 
 
 @lru_cache(maxsize=10_000)

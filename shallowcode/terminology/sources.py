@@ -54,7 +54,8 @@ def fingerprints(sources: Sequence[str]) -> Iterator[bytes]:
                 if status.st_size > _MOST_HASHED_BYTES:
                     yield f"{status.st_size} {status.st_mtime_ns}".encode()
                 else:
-                    yield hashlib.sha256(path.read_bytes()).digest()
+                    with path.open("rb") as file:
+                        yield hashlib.file_digest(file, "sha256").digest()
 
 
 def read_sources(sources: Sequence[str], *, lexicon: bool = False) -> Terminology:

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 import numpy as np
@@ -21,13 +23,11 @@ _FIELDS = (
 )
 _MEMORY = 100_000
 _decoded = json.JSONDecoder().raw_decode
-_encoded = json.JSONEncoder(separators=(",", ":")).encode
+_encoded = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def save_terminology(terminology: Terminology, folder: Path) -> None:
-    pack(
-        (_encoded([getattr(concept, name) for name in _FIELDS]) for concept in terminology.concepts), folder, "concepts"
-    )
+    pack(map(_encoded, map(attrgetter(*_FIELDS), terminology.concepts)), folder, "concepts")
     pack((_encoded([*key, new]) for key, new in terminology.retired.items()), folder, "retired")
     pack(terminology.sorted_codes.keys, folder, "codes")
     np.save(folder / "codes.positions.npy", np.array(terminology.sorted_codes.positions, np.int32))
@@ -40,20 +40,13 @@ def sides_of(terminology: Terminology) -> Array:
     return terminology.sides if isinstance(terminology, StoredTerminology) else side_table(terminology)
 
 
-def concept_of(names: Sequence[str], values: Sequence[Any]) -> Concept:
-    """From JSON's values."""
-    given: dict[str, Any] = {n: tuple(v) if type(v) is list else v for n, v in zip(names, values, strict=True)}
-    return Concept(**given)
-
-
 def _concept_in(row: str) -> Concept:
-    """As `concept_of` with `_FIELDS`, in half the time."""
     code, system, name, kind, parents, synonyms, aliases, billable, excludes, code_first, found_as = _decoded(row)[0]
     return Concept(
         code=code,
-        system=system,
+        system=intern(system),
         name=name,
-        type=kind,
+        type=intern(kind),
         parents=tuple(parents),
         synonyms=tuple(synonyms),
         aliases=tuple(aliases),

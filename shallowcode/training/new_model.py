@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from types import MappingProxyType
 from typing import NamedTuple
 
-from shallowcode.coder.model import Model
+from shallowcode.coder.model import Model, Taught
 from shallowcode.learn.threshold import choose_threshold, f1
 from shallowcode.problems.selector import Selector
 from shallowcode.terminology.concepts import ICD9, PCS, Terminology
@@ -54,7 +55,7 @@ def train_model(trainer: Trainer, labels: Sequence[Labels], dev: Sequence[Labels
     billed = {key for report in trainer.reports for label in report.labels for key in label.codes}
     position = index.terminology.position
     seen = concepts_of(labels, index.terminology).union(position[key] for key in billed if key in position)
-    return Trained(Model(index, prepared.mentions, classifiers, best.selector, seen), scores, best)
+    return Trained(Model(index, classifiers, best.selector, partial(Taught, prepared.mentions, seen)), scores, best)
 
 
 def guideline_choices(terminology: Terminology, wanted: bool | None) -> list[bool]:

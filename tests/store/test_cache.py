@@ -62,6 +62,19 @@ def test_a_damaged_index_is_built_again(kb, folder):
     assert shallowcode.show_concept("G1", kb=kb).name == "gout"
 
 
+def test_a_changed_byte_is_noticed_and_a_mere_copy_is_kept(kb, folder, caplog):
+    shallowcode.show_concept("G1", kb=kb)
+    caplog.set_level("INFO")
+    caplog.clear()
+    concepts = indexes(folder)[0] / "concepts.bytes.npy"
+    concepts.write_bytes(concepts.read_bytes())
+    assert shallowcode.show_concept("G1", kb=kb).name == "gout"
+    assert "Building" not in caplog.text
+    concepts.write_bytes(concepts.read_bytes().replace(b"gout", b"goat"))
+    assert shallowcode.show_concept("G1", kb=kb).name == "gout"
+    assert "Building" in caplog.text
+
+
 def test_an_edited_terminology_is_indexed_again(tmp_path):
     table = tmp_path / "own.csv"
     for name in ("gout", "podagra"):

@@ -66,15 +66,15 @@ def build_catalogue(terminology: Terminology, mentions: Sequence[Mention], recip
     """Write the Lucene index to `folder`, and export its postings."""
     entries: dict[tuple[object, ...], _Entry] = {}
 
-    def add(concept: int, source: int, text: str, words: list[Word]) -> tuple[object, ...]:
-        key = (concept, *(word.form for word in words))
-        if 0 < len(words) <= MAX_WORDS:
-            entries.setdefault(key, _Entry(concept, source, text, words))
+    def add(entry: _Entry) -> tuple[object, ...]:
+        key = (entry.concept, *[word.form for word in entry.words])
+        if 0 < len(entry.words) <= MAX_WORDS:
+            entries.setdefault(key, entry)
         return key
 
     for name in _names(terminology):
-        add(*name)
-    mention_keys = [add(concept, MENTION, text, content_words(text)) for concept, text in mentions]
+        add(name)
+    mention_keys = [add(_Entry(concept, MENTION, text, content_words(text))) for concept, text in mentions]
     if not entries:
         raise ShallowcodeError(f"{', '.join(recipe.sources)}: no concept has a name with a word to search for")
 
@@ -118,12 +118,13 @@ def _as_arrays(entries: Sequence[_Entry], terms: dict[str, int], forms: Iterable
     hashes = {form: stable_hash(form) for form in forms}
     words = [word for entry in entries for word in entry.words]
     # In a name written wholly in capitals, only a lone word is taken for an abbreviation.
-    shouted = [entry.text.isupper() and len(entry.words) > 1 for entry in entries for _ in entry.words]
+    shouted = np.array([entry.text.isupper() and len(entry.words) > 1 for entry in entries])
+    starts = offsets(len(entry.words) for entry in entries)
     return Descriptions(
         concept=np.array([entry.concept for entry in entries], np.int32),
         source=np.array([entry.source for entry in entries], np.int8),
-        starts=offsets(len(entry.words) for entry in entries),
+        starts=starts,
         term=np.array([terms[word.stem] for word in words], np.int32),
         form=np.array([hashes[word.form] for word in words], np.int64),
-        capitals=np.array([word.capitals for word in words]) & ~np.array(shouted),
+        capitals=np.array([word.capitals for word in words]) & ~shouted.repeat(np.diff(starts)),
     )

@@ -18,9 +18,9 @@ from shallowcode.facts.retrieval.statistics import Statistics
 from shallowcode.learn.arrays import Array, stable_hash
 from shallowcode.learn.kept import kept
 from shallowcode.learn.packed import Packed, pack
-from shallowcode.terminology.concepts import PROCEDURE, Terminology
+from shallowcode.terminology.concepts import PROCEDURE, Concept, Terminology
 from shallowcode.terminology.hierarchy import Hierarchy, hierarchy_of
-from shallowcode.terminology.stored import StoredTerminology, concept_of, save_terminology
+from shallowcode.terminology.stored import StoredTerminology, save_terminology
 
 LUCENE_FOLDER = "lucene"
 
@@ -135,8 +135,9 @@ def _is_procedure(terminology: Terminology) -> Array:
 
 def _terminology_of_format_1(words: dict[str, Any]) -> Terminology:
     """It has a column for each field."""
-    names, rows = list(words["concepts"]), zip(*words["concepts"].values(), strict=True)
-    return Terminology((concept_of(names, row) for row in rows), words["releases"])
+    columns = ([tuple(cell) if type(cell) is list else cell for cell in cells] for cells in words["concepts"].values())
+    rows = (dict(zip(words["concepts"], row, strict=True)) for row in zip(*columns, strict=True))
+    return Terminology((Concept(**row) for row in rows), words["releases"])
 
 
 def _mapped(kind: type[Arrays], folder: Path) -> Arrays:

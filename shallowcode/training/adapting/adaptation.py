@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from shallowcode.coder.adapted.steps import FactScores, Habits, Names, Scope, Step
-from shallowcode.coder.model import Model
+from shallowcode.coder.model import Model, Taught
 from shallowcode.learn.threshold import f1
 from shallowcode.problems.selector import Selector
 from shallowcode.training.adapting.codes import CodeLessons
@@ -58,7 +58,7 @@ def adapt_model(
     if base.selector.guidelines:  # Its selector knows the facts' scores as they were.
         run.try_facts(partial(run.facts.scores, late=True))
     seen = base.seen | concepts_of(labels, base.index.terminology) if kept or run.steps else base.seen
-    model = replace(base, seen=seen, adaptation=(*base.adaptation, *run.steps))
+    model = replace(base, taught=partial(Taught, base.mentions, seen), adaptation=(*base.adaptation, *run.steps))
     return Trained(
         model,
         run.scores(),

@@ -6,10 +6,11 @@ worth three to six points more than the same phrase as a name.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from shallowcode.coder.model import Model
+from shallowcode.coder.model import Model, Taught
 from shallowcode.facts.stages import Classifiers, adaptable
 from shallowcode.learn.refinement import refine
 from shallowcode.learn.table import stack
@@ -34,7 +35,8 @@ def reindexed(base: Model, trainer: Trainer, training: Parts, dev: Parts) -> tup
     classifiers = replace(classifiers, threshold=choose_threshold(lambda least: quality(dev or training, least)))
     # A selector that has learned nothing gives each code its best fact's score.
     selector = base.selector if base.selector.refinements else replace(base.selector, threshold=classifiers.threshold)
-    model = replace(base, index=prepared.index, mentions=prepared.mentions, classifiers=classifiers, selector=selector)
+    taught = partial(Taught, prepared.mentions, base.seen)
+    model = replace(base, index=prepared.index, classifiers=classifiers, selector=selector, taught=taught)
     return model, training, dev
 
 
