@@ -9,11 +9,11 @@ import shallowcode
 from benchmarks.data import (
     Data,
     f1_with_interval,
-    parser_for,
     percent,
     precision_and_recall,
     print_header,
     print_row,
+    run_tables,
     scratch,
 )
 
@@ -106,9 +106,4 @@ def _calibration(scores: dict[str, Any]) -> str:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (facts, unlabelled, visits, cases)}
-    parser = parser_for(__doc__)
-    parser.add_argument("--only", choices=tables)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else tables:
-        tables[name](options.data)
+    run_tables(__doc__, facts, unlabelled, visits, cases)

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 import shallowcode
-from benchmarks.data import Data, parser_for, percent, print_header, print_row, scratch
+from benchmarks.data import Data, percent, print_header, print_row, run_tables, scratch
 from scripts.reports import labelled_rows
 from shallowcode import CodedNote, Label, Note
 from shallowcode.terminology.concepts import PCS, bare
@@ -133,9 +133,4 @@ def cost(data: Data) -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (gains, harm, terminology, cost)}
-    parser = parser_for(__doc__)
-    parser.add_argument("--only", choices=tables)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else tables:
-        tables[name](options.data)
+    run_tables(__doc__, gains, harm, terminology, cost)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -89,6 +89,16 @@ def parser_for(description: str | None) -> ArgumentParser:
     parser = ArgumentParser(description=description)
     parser.add_argument("--data", type=Data, required=True, help="the folder that holds corpora/ and tools/")
     return parser
+
+
+def run_tables(description: str | None, *tables: Callable[[Data], None]) -> None:
+    """A benchmark's command: it prints each table, or the one that `--only` names."""
+    parser = parser_for(description)
+    parser.add_argument("--only", choices=[table.__name__ for table in tables])
+    options = parser.parse_args()
+    for table in tables:
+        if options.only in (None, table.__name__):
+            table(options.data)
 
 
 @contextmanager

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import shallowcode
-from benchmarks.data import Data, parser_for, percent, precision_and_recall, print_header, print_row, scratch
+from benchmarks.data import (
+    Data,
+    percent,
+    precision_and_recall,
+    print_header,
+    print_row,
+    run_tables,
+    scratch,
+)
 from scripts.build_default_model import build
 from scripts.reports import Row, labelled_rows, rows_of, usage_in
 from scripts.written_notes import written_notes
@@ -116,9 +124,4 @@ def print_diagnoses(title: str, scores: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (dev, folds, curve, agreement)}
-    parser = parser_for(__doc__)
-    parser.add_argument("--only", choices=tables)
-    options = parser.parse_args()
-    for name in [options.only] if options.only else tables:
-        tables[name](options.data)
+    run_tables(__doc__, dev, folds, curve, agreement)
