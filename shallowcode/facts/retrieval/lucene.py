@@ -39,6 +39,7 @@ def write(folder: Path, documents: Iterable[tuple[str, Sequence[Word]]]) -> None
     config = _lucene("index.IndexWriterConfig")(_lucene("analysis.core.WhitespaceAnalyzer")())
     config.setMergePolicy(_lucene("index.LogDocMergePolicy")())  # This policy keeps the documents' order.
     config.setRAMBufferSizeMB(256.0)
+    config.setUseCompoundFile(False)  # The merge would else write even a lone segment again.
     identifier = _lucene("document.StringField")("id", "", store.YES)
     contents = text_field("contents", "", store.NO)
     document = _lucene("document.Document")()
