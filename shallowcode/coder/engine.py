@@ -153,9 +153,9 @@ class ShallowEngine:
                 score=proposal.score,
                 sequence=sequence.get(id(proposal)),
                 evidence=tuple(_evidence(facts, proposal, place)),
-                flags=self._never.flags(proposal) if self._never else tuple(proposal.flags),
+                flags=(*proposal.flags, *remarks),
             )
-            for proposal in listed
+            for proposal, remarks in zip(listed, self._selection.code_set.remarks(listed, given), strict=True)
         )
 
         def with_reasons() -> tuple[Fact, ...]:

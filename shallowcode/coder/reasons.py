@@ -11,7 +11,7 @@ from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 
 _ASKED = ("present", "possible")
 # The flags whose codes are conflicts, partners or alternatives, and not codes that were left out.
-_NOT_COVERING = ("excludes1", "code_first", "conflict", "question", "companion")
+_NOT_COVERING = ("conflict", "question", "companion")
 
 
 class Reasons:

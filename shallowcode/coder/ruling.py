@@ -10,9 +10,6 @@ from shallowcode.problems.proposals import Case, Proposal
 from shallowcode.problems.selector import Selection
 from shallowcode.terminology.concepts import Key
 
-# These depend on which other codes are chosen, and the rules raise them anew.
-_BESIDE_OTHERS = ("excludes1", "code_first")
-
 
 def by_code(proposals: Sequence[Proposal]) -> dict[Key, Proposal]:
     return {(proposal.system, proposal.code): proposal for proposal in proposals}
@@ -37,7 +34,6 @@ def ruled_again(
 
 
 def _settled(selection: Selection, case: Case, proposals: Sequence[Proposal], sure: float) -> dict[Key, Proposal]:
-    fresh = [replace(p, flags=[flag for flag in p.flags if flag.kind not in _BESIDE_OTHERS]) for p in proposals]
     scores, precedence = np.array([[p.score for p in proposals], [p.precedence for p in proposals]])
-    (settled,) = selection.settle([believed(case)], [fresh], scores, sure, precedence)
+    (settled,) = selection.settle([believed(case)], [list(proposals)], scores, sure, precedence)
     return by_code([replace(proposal, flags=list(dict.fromkeys(proposal.flags))) for proposal in settled])

@@ -1,13 +1,14 @@
 """The ICDs as code sets: their codes alone, and with the guidelines in their order."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from shallowcode.codesets.families import Families
 from shallowcode.codesets.icd10cm.claim import Claim
 from shallowcode.codesets.icd10cm.diabetic import with_plain_findings
 from shallowcode.codesets.icd10cm.mentions import Mentions
 from shallowcode.codesets.icd10cm.ordering import in_sequence
-from shallowcode.codesets.icd10cm.review import add_remarks
+from shallowcode.codesets.icd10cm.review import remarks_on
 from shallowcode.codesets.icd10cm.rules import apply_rules
 from shallowcode.codesets.icd10cm.senses import with_senses
 from shallowcode.codesets.icd10cm.stages import with_own_stages
@@ -108,7 +109,6 @@ class IcdGuidelines(IcdCodes):
         claim = Claim(self._codes, case, proposals, sure)
         if self._has_icd10cm:
             apply_rules(claim)
-            add_remarks(claim)
         others = steps.settled(case, claim.others, sure, usual_procedures(self._terminology))
         return [*claim.proposals.values(), *others]
 
@@ -117,3 +117,8 @@ class IcdGuidelines(IcdCodes):
         diagnoses = in_sequence(self._codes, [proposal for proposal in chosen if proposal.system == SYSTEM])
         procedures = ordering.in_sequence(case, [proposal for proposal in chosen if proposal.system == PCS])
         return [*diagnoses, *procedures, *(proposal for proposal in chosen if proposal.system not in (SYSTEM, PCS))]
+
+    def remarks(self, listed: Sequence[Proposal], given: Sequence[Proposal]) -> list[list[Flag]]:
+        every, chosen = ([p.code for p in proposals if p.system == SYSTEM] for proposals in (listed, given))
+        found = remarks_on(self._codes, every, chosen)
+        return [found[proposal.code] if proposal.system == SYSTEM else [] for proposal in listed]

@@ -37,7 +37,7 @@ def stage_tables(model: Model, labels: Sequence[Labels]) -> dict[str, dict[str, 
         batch = encoder.encode([labelled.note.text for labelled in chunk])
         for name, ranking in rankings.items():
             retrieved[name] += _retrieved(batch, index, ranking, chunk)
-        candidates = find_candidates(batch, index, ArrayRetriever(index))
+        candidates = classifiers.screened(find_candidates(batch, index, ArrayRetriever(index)))
         fold, scores = Labelled(candidates, truth_of(candidates, chunk), chunk), classifiers.judge(candidates).scores
         least = classifiers.threshold
         for name, accepted in zip(

@@ -5,7 +5,6 @@ so a third classifier learns it token by token.
 """
 
 from collections.abc import Collection
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -178,7 +177,7 @@ def scores_of(around: Surroundings, table: Table, classifier: Classifier) -> Arr
 
 def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[int, tuple[Span, ...]]:
     """Each cluster's spans. They grow outwards only token by token, and keep at least one matched word."""
-    (row, token, place), tokens = around, candidates.batch.tokens
+    row, token, place = around
     held, matched = scores >= _LEAST[place], place == MATCHED
     held |= matched & (np.bincount(row, held & matched, len(candidates)) == 0)[row]
     at, dropped = np.arange(len(row)), ~held & np.isin(place, (BEFORE, AFTER))
@@ -186,22 +185,25 @@ def spans(candidates: Candidates, around: Surroundings, scores: Array) -> dict[i
     first_after = -highest(row[dropped], np.where(place == AFTER, -at, -len(at))[dropped], len(candidates), -len(at))
     held &= ~((place == BEFORE) & (at < last_before[row])) & (at < first_after[row])
 
-    rows, starts = np.unique(row[held], return_index=True)
-    columns = [column[token[held]].tolist() for column in (tokens.start, tokens.end, tokens.kind)]
-    return {
-        cluster: _fragments(candidates.batch.documents[note].text, *(column[a:b] for column in columns))
-        for cluster, note, (a, b) in zip(
-            rows.tolist(), candidates.note[rows].tolist(), pairwise([*starts.tolist(), len(columns[0])]), strict=True
-        )
-    }
+    return _fragments(candidates, row[held], token[held])
 
 
-def _fragments(text: str, starts: list[int], ends: list[int], kinds: list[int]) -> tuple[Span, ...]:
-    """Join the tokens that only white space parts, and drop the fragments without a content word."""
-    joined: list[tuple[int, int, bool]] = []
-    for start, end, kind in zip(starts, ends, kinds, strict=True):
-        if joined and (start <= joined[-1][1] or text[joined[-1][1] : start].isspace()):
-            joined[-1] = (joined[-1][0], end, joined[-1][2] or kind == CONTENT)
-        else:
-            joined.append((start, end, kind == CONTENT))
-    return tuple((start, end) for start, end, has_content in joined if has_content)
+def _fragments(candidates: Candidates, row: Array, token: Array) -> dict[int, tuple[Span, ...]]:
+    """Join a cluster's tokens that only white space parts, and drop the fragments without a content word."""
+    tokens, documents = candidates.batch.tokens, candidates.batch.documents
+    start, end, same = tokens.start[token], tokens.end[token], row[1:] == row[:-1]
+    joined = same & ((np.diff(tokens.source[token]) == 1) | (start[1:] <= end[:-1]))
+    # The words of a long form share their offsets, so one of them may be left out and still part nothing.
+    for at in np.flatnonzero(
+        same & ~joined & ((tokens.expanded[token[1:]] | tokens.expanded[token[:-1]]) > 0)
+    ).tolist():
+        joined[at] = documents[candidates.note[row[at]]].text[end[at] : start[at + 1]].isspace()
+    bounds = np.flatnonzero(np.concatenate([[True], ~joined, [True]])[: len(row) + 1])
+    has_content = np.diff(offsets(tokens.kind[token] == CONTENT)[bounds]) > 0
+    first, last = bounds[:-1][has_content], bounds[1:][has_content] - 1
+    found: dict[int, tuple[Span, ...]] = {}
+    for cluster, span in zip(
+        row[first].tolist(), zip(start[first].tolist(), end[last].tolist(), strict=True), strict=True
+    ):
+        found[cluster] = (*found[cluster], span) if cluster in found else (span,)
+    return found

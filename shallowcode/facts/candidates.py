@@ -9,7 +9,7 @@ import numpy as np
 from shallowcode.facts.alignment.clusters import Clusters, Members
 from shallowcode.facts.retrieval.batch import Batch, Content
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.learn.arrays import Array, first_bit, integers, mix, place_of, ranges, sums
+from shallowcode.learn.arrays import Array, first_bit, integers, mix, offsets, place_of, ranges, sums
 from shallowcode.learn.kernels import light_kernel
 
 
@@ -42,6 +42,12 @@ class Candidates:
 
     def __len__(self) -> int:
         return len(self.clusters.mask)
+
+    def take(self, rows: Array) -> "Candidates":
+        starts, *columns = self.members
+        held = ranges(starts[rows], starts[rows + 1])[1]
+        members = Members(offsets(starts[rows + 1] - starts[rows]), *(column[held] for column in columns))
+        return Candidates(self.index, self.batch, self.clusters.take(rows), members)
 
     @cached_property
     def note(self) -> Array:

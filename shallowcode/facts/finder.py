@@ -38,6 +38,7 @@ class FactFinder:
         found: list[list[Fact]] = [[] for _ in documents]
         for notes, pieces in _batches(documents):
             candidates = find_candidates(self.encoder.encode_pieces(pieces), self._index, self._retriever)
+            candidates = self._classifiers.screened(candidates)
             judgement = self._classifiers.judge(candidates)
             by_piece = facts_of(candidates, self._classifiers, judgement.scores, judgement if explain else None)
             for at, facts in zip(notes, by_piece, strict=True):

@@ -16,6 +16,8 @@ from shallowcode.learn.arrays import Array, highest, mix, ranges, sums
 from shallowcode.learn.table import Keys, Table
 from shallowcode.text.words import BREAK, CONTENT, STOP
 
+WORDS_AND_MISSING = "lexical.words_missing"
+
 _TOKENS_BEFORE, _TOKENS_AFTER = 6, 4
 
 
@@ -101,13 +103,17 @@ def _lexical(candidates: Candidates, gap_row: Array, gap_token: Array) -> Table:
         "lexical.word_code": Keys(mix(stem, code[matched.owner]), matched.owner),
         "lexical.bigram_code": Keys(mix(stem[pair], stem[pair + 1], code[matched.owner[pair]]), matched.owner[pair]),
         "lexical.missing": Keys(candidates.index.stem_hashes[missing.term], missing.owner),
-        "lexical.words_missing": Keys(
-            mix(candidates.words, sums(missing.owner, candidates.index.stem_hashes[missing.term], size))
-        ),
+        WORDS_AND_MISSING: Keys(words_and_missing(candidates)),
         "lexical.gap": Keys(gap_stem, gap_row),
         "lexical.gap_code": Keys(mix(gap_stem, code[gap_row]), gap_row),
     }
     return Table(size, keys=keys)
+
+
+def words_and_missing(candidates: Candidates) -> Array:
+    """A hash of each cluster's matched stems, and of those that its description has beyond them."""
+    missing = candidates.missing
+    return mix(candidates.words, sums(missing.owner, candidates.index.stem_hashes[missing.term], len(candidates)))
 
 
 def _context(candidates: Candidates) -> Table:

@@ -25,7 +25,7 @@ def facts_of(
 ) -> list[list[Fact]]:
     """Each note's facts in text order, with the weak ones that only the selector may want."""
     batch, clusters = candidates.batch, candidates.clusters
-    spans = {row: found for row, found in classifiers.spans(candidates, scores).items() if found}
+    spans = classifiers.spans(candidates, scores)
     rows = np.array(list(spans), np.int64)
     rows = rows[np.lexsort((-scores.final[rows], clusters.passage[rows]))]
     reasons = explanations(candidates, classifiers, explain, rows) if explain else {}
@@ -34,7 +34,7 @@ def facts_of(
     sentences = batch.passages.sentence[clusters.passage].tolist()
     for row, assertion in _assertions(candidates, rows, linked=explain is not None):
         document, concept, held = batch.documents[notes[row]], concepts[row], spans[row]
-        sentence = document.sentence_spans[sentences[row]]
+        text, sentence = document.text, document.sentence_spans[sentences[row]]
         section = document.section_of[sentences[row]].name
         fact = changed(
             _BLANK,
@@ -43,7 +43,7 @@ def facts_of(
             name=concept.name,
             type=concept.type,
             spans=held,
-            text=" ".join([document.text[a:b] for a, b in held]),
+            text=text[held[0][0] : held[0][1]] if len(held) == 1 else " ".join([text[a:b] for a, b in held]),
             sentence=sentence if sentence[0] <= held[0][0] else (held[0][0], sentence[1]),
             section=section,
             score=rounded[row],

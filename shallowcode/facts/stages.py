@@ -8,7 +8,7 @@ import numpy as np
 from shallowcode.facts import boundaries
 from shallowcode.facts.alignment.clusters import cluster
 from shallowcode.facts.candidates import Candidates
-from shallowcode.facts.match import match_features
+from shallowcode.facts.match import WORDS_AND_MISSING, match_features, words_and_missing
 from shallowcode.facts.overlap import EQUAL, Overlaps, overlap_features, overlaps_among
 from shallowcode.facts.rejection import survivors
 from shallowcode.facts.retrieval.batch import Batch
@@ -20,13 +20,15 @@ from shallowcode.facts.settings import Settings
 from shallowcode.learn.arrays import Array, bit_ends, highest
 from shallowcode.learn.classifier import Classifier
 from shallowcode.learn.refinement import Refinement
-from shallowcode.learn.table import Table
+from shallowcode.learn.table import Keys, Table
 from shallowcode.records import Span
 
 # From this score a cluster is offered to the selector, even if it is no fact by itself.
 FLOOR = 0.08
 # A cluster that is exactly one of the user's own names scores at least this.
 LOCAL_SCORE = 0.95
+# A cluster that lacks a word is hopeless if training met its words in this many notes, and they were this seldom right.
+_HOPELESS_NOTES, _HOPELESS_RATE = 6, 0.03
 
 
 def find_candidates(batch: Batch, index: Index, retriever: Retriever) -> Candidates:
@@ -61,6 +63,15 @@ class Classifiers:
     boundary: Classifier
     refinements: tuple[Refinement, ...] = ()
     threshold: float = 0.5
+
+    def screened(self, candidates: Candidates) -> Candidates:
+        """Less the hopeless clusters, which then need no features; not in the paper. A refinement may rescue any."""
+        if any(refinement.classifier for refinement in self.refinements):
+            return candidates
+        keys = {WORDS_AND_MISSING: Keys(words_and_missing(candidates))}
+        rate, notes = self.match.counted(Table(len(candidates), keys=keys)).columns.values()
+        hopeless = (candidates.missing_words > 0) & (notes >= _HOPELESS_NOTES) & (rate < _HOPELESS_RATE)
+        return candidates.take(np.flatnonzero(~hopeless))
 
     def judge(self, candidates: Candidates) -> Judgement:
         families = self.settings.families

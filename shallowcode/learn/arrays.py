@@ -106,9 +106,19 @@ def _ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
 
 def highest(groups: Array, values: Array, size: int, empty: float = 0.0) -> Array:
     """The greatest value in each of `size` groups; `empty` for a group without any."""
-    found = np.full(size, -np.inf)
-    np.maximum.at(found, groups, values.astype(np.float64, copy=False))
-    return np.where(found == -np.inf, empty, found)
+    found = np.empty(size)
+    _fill_highest(integers(groups), np.ascontiguousarray(values, np.float64), float(empty), found)
+    return found
+
+
+@light_kernel
+def _fill_highest(groups: Array, values: Array, empty: float, found: Array) -> None:
+    for group in range(len(found)):
+        found[group] = -np.inf
+    for at in range(len(groups)):
+        found[groups[at]] = np.maximum(found[groups[at]], values[at])
+    for group in range(len(found)):
+        found[group] = empty if found[group] == -np.inf else found[group]
 
 
 @light_kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from shallowcode.learn.arrays import Array
 from shallowcode.problems.proposals import Case, Proposal, as_mentioned
-from shallowcode.records import Fact
+from shallowcode.records import Fact, Flag
 from shallowcode.terminology.concepts import unit
 
 
@@ -73,6 +73,10 @@ class CodeSet(Protocol):
         """A note's codes in the order of a claim. They come in the order that the model thinks likeliest."""
         ...
 
+    def remarks(self, listed: Sequence[Proposal], given: Sequence[Proposal]) -> list[list[Flag]]:
+        """For each code that is shown, its conflicts, missing partners and questions beside those that are `given`."""
+        ...
+
 
 class PlainCodes:
     """No rules: each fact's own code is proposed, and stays as it is scored."""
@@ -103,3 +107,6 @@ class PlainCodes:
 
     def ordered(self, case: Case, chosen: list[Proposal]) -> list[Proposal]:
         return chosen
+
+    def remarks(self, listed: Sequence[Proposal], given: Sequence[Proposal]) -> list[list[Flag]]:
+        return [[] for _ in listed]

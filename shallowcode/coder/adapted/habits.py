@@ -56,8 +56,7 @@ class HabitsAtWork:
             barred = (offer for offer in self._offers.barred(case, proposals) if offer.barred in self._step.admitted)
             scored = (self._scored(o) for o in barred if holds(o.proposal) and key_of(o.proposal) not in taken)
             found += [replace(p, flags=[*p.flags, _ADMITTED]) for p in scored if p.score >= self._threshold]
-        refused = {code for _, code in self._sure(proposals) - self._sure(found)}
-        return sorted((_without_conflicts(p, refused) for p in found), key=lambda proposal: -proposal.score)
+        return sorted(found, key=lambda proposal: -proposal.score)
 
     def _scored(self, offer: Offer) -> Proposal:
         score = rescaled(score_of(offer.row, self._step.weights), self._step.threshold, self._threshold)
@@ -77,9 +76,3 @@ class HabitsAtWork:
             if holds(proposal) and (key not in known or proposal.score > known[key].score):
                 ruled[key] = min(proposal, self._scored(self._offers.proposed(case, proposal)), key=lambda p: p.score)
         return list((ruled | by_code(admitted)).values())
-
-
-def _without_conflicts(proposal: Proposal, refused: set[str]) -> Proposal:
-    """A conflict with codes that are no longer given is none."""
-    flags = [flag for flag in proposal.flags if flag.kind != "excludes1" or not refused.issuperset(flag.codes)]
-    return proposal if flags == proposal.flags else replace(proposal, flags=flags)

@@ -10,7 +10,7 @@ from shallowcode.coder.coder import Engine, Found, Options
 from shallowcode.coder.local.rules import Rules
 from shallowcode.errors import ShallowcodeError
 from shallowcode.problems.proposals import Proposal
-from shallowcode.records import Code, Fact, Flag, Note
+from shallowcode.records import Code, Fact, Note
 from shallowcode.terminology.concepts import Terminology
 
 log = logging.getLogger(__name__)
@@ -43,14 +43,6 @@ class Never:
             return tuple(replace(f, not_coded=self.why(f.code, barred[at])) if at in barred else f for at, f in facts)
 
         return found._replace(codes=tuple(kept), with_reasons=with_reasons)
-
-    def flags(self, proposal: Proposal) -> tuple[Flag, ...]:
-        """Its flags, less conflicts with codes that are not given."""
-
-        def is_void(flag: Flag) -> bool:
-            return flag.kind == "excludes1" and all(self.bars(proposal.system, code) for code in flag.codes)
-
-        return tuple(flag for flag in proposal.flags if not is_void(flag))
 
     def why(self, fact_code: str, barred: Fact | Proposal | Code) -> str | None:
         """The reason to give for a fact, if the code that it has or led to is barred."""

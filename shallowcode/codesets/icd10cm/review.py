@@ -12,16 +12,15 @@ from shallowcode.terminology.sides import UNSTATED
 _MOST_NAMED = 5
 
 
-def add_remarks(claim: Claim) -> None:
-    """Each code is set only against the chosen ones that its notes cite, or whose notes cite it."""
-    place = {proposal.code: at for at, proposal in enumerate(claim.chosen())}
-    chosen, every, notes = sorted(place), sorted(claim.proposals), claim.codes.notes
+def remarks_on(codes: Tabular, listed: Sequence[str], given: Sequence[str]) -> dict[str, list[Flag]]:
+    """Each listed code is set only against the given ones that its notes cite, or whose notes cite it."""
+    place = {code: at for at, code in enumerate(given)}
+    chosen, every, notes = sorted(place), sorted(listed), codes.notes
     related = {code: notes(code)[0].among(chosen) | notes(code)[1].among(chosen) for code in every}
     for other in chosen:
         for code in notes(other)[0].among(every):
             related[code].add(other)
-    for code, proposal in claim.proposals.items():
-        proposal.flags += remarks(claim.codes, code, sorted(related[code], key=place.__getitem__))
+    return {code: list(remarks(codes, code, sorted(related[code], key=place.__getitem__))) for code in every}
 
 
 def flag_first(claim: Claim) -> None:
