@@ -149,18 +149,16 @@ def _rerank(
 
 @kernel
 def _best_first(scores: Array) -> Array:
-    """The positions in falling order of score, and in rising order where scores tie. A bottom-up merge sort."""
-    size, width = len(scores), 1
-    order, merged = np.arange(size), np.arange(size)
-    while width < size:
-        for start in range(0, size, 2 * width):
-            left, middle, end = start, min(start + width, size), min(start + 2 * width, size)
-            right = middle
-            for at in range(start, end):
-                from_left = right == end or (left < middle and scores[order[left]] >= scores[order[right]])
-                merged[at] = order[left if from_left else right]
-                left, right = left + from_left, right + (not from_left)
-        order, merged, width = merged, order, 2 * width
+    """The positions in falling order of score, and in rising order where scores tie.
+
+    Each is placed by counting those before it. That takes no branch, so for a passage's few hits it beats a sort.
+    """
+    order = np.empty(len(scores), np.int64)
+    for at in range(len(scores)):
+        score, before = scores[at], 0
+        for other in range(len(scores)):
+            before += (scores[other] > score) | ((scores[other] == score) & (other < at))
+        order[before] = at
     return order
 
 

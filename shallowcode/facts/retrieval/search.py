@@ -3,8 +3,8 @@
 Descriptions are numbered shortest first and hold no term twice, so a term's postings are in order of score. A query
 takes two steps, and each leaves a list as soon as the rest of it cannot be among the hits:
 
-1. Find the few descriptions that hold several of its terms. Their signatures spare reading most of the others.
-2. Merge in those that hold one term alone, which are the heads of the lists.
+1. Find the best descriptions that hold several of its terms. The signatures spare reading most of the others.
+2. Merge those with the heads of the lists, which hold one term alone.
 
 A set of a query's terms is an integer: bit `t` stands for its term `t`, with the rarest first.
 """
@@ -16,14 +16,7 @@ import numpy as np
 from shallowcode.facts.retrieval.catalogue import MAX_WORDS
 from shallowcode.facts.retrieval.hits import Hits, beats, copy_hit, insert, no_hits
 from shallowcode.facts.retrieval.index import Index
-from shallowcode.facts.retrieval.signatures import (
-    NO_TERM,
-    may_hold_either,
-    signature,
-    signatures_of,
-    suspected_terms,
-    suspects_among,
-)
+from shallowcode.facts.retrieval.signatures import signature, signatures_of, suspects_among
 from shallowcode.learn.arrays import Array, first_bit
 from shallowcode.learn.kernels import light_kernel
 
@@ -35,7 +28,7 @@ _BLOCK = 64
 class Lists(NamedTuple):
     """The postings of term `t` are `starts[t]:starts[t + 1]`, and the terms of a description lie at `word_starts`.
 
-    Beside each posting stand its description's length and signature.
+    Beside each posting stand its signature and its description's length.
     """
 
     starts: Array
@@ -48,11 +41,25 @@ class Lists(NamedTuple):
     length_factor: Array
 
 
+class _Space(NamedTuple):
+    """Working space for one query. `impacts[t, n]` is what its term `t` adds to a description of `n` words.
+
+    `several` are the hits of the first step, which `is_taken` marks by description. `heads` are places in the lists.
+    """
+
+    terms: Array
+    impacts: Array
+    several: Hits
+    is_taken: Array
+    heads: Array
+
+
 def lists_of(index: Index) -> Lists:
     (starts, postings), words, numbers = index.postings, index.descriptions, index.statistics
 
     def beside() -> tuple[Array, Array]:
-        return signatures_of(words.starts, words.term)[postings], np.diff(words.starts).astype(np.uint8)[postings]
+        lengths = np.diff(words.starts).astype(np.uint8)[postings]
+        return signatures_of(index.postings, words.starts, words.term, numbers.idf), lengths
 
     signatures, lengths = index.kept("signatures", beside)
     return Lists(starts, postings, signatures, lengths, words.starts, words.term, numbers.idf, numbers.length_factor)
@@ -60,24 +67,27 @@ def lists_of(index: Index) -> Lists:
 
 def search(queries: Array, lists: Lists, limit: int) -> Hits:
     """The hits of each row of distinct terms, which -1 pads."""
-    hits, impacts = no_hits(len(queries), limit), np.zeros((_TERMS, MAX_WORDS + 1))
-    _search(queries, lists, hits, no_hits(limit), np.empty(_TERMS, np.int64), impacts)
+    hits, (terms, heads) = no_hits(len(queries), limit), np.empty((2, _TERMS), np.int64)
+    is_taken = np.zeros(len(lists.word_starts), np.bool_)
+    _search(queries, lists, hits, _Space(terms, np.zeros((_TERMS, MAX_WORDS + 1)), no_hits(limit), is_taken, heads))
     return hits
 
 
 @light_kernel
-def _search(queries: Array, lists: Lists, hits: Hits, spare: Hits, room: Array, impacts: Array) -> None:
-    """The last three are working space. `impacts[t, n]` is what the query's term `t` adds to a description of `n`."""
+def _search(queries: Array, lists: Lists, hits: Hits, space: _Space) -> None:
+    impacts, several = space.impacts, space.several
     for row in range(len(queries)):
-        terms = room[: _rarest_first(queries[row], lists.idf, room)]
+        terms = space.terms[: _rarest_first(queries[row], lists.idf, space.terms)]
         for at in range(len(terms)):
             _fill_impacts(lists.idf[terms[at]], lists.length_factor, impacts[at])
-        best, count = Hits(hits.description[row], hits.score[row]), 0
-        least = _score_of_enough(terms, impacts, lists, len(best.score))
+        least, count = _score_of_enough(terms, impacts, lists, len(several.score)), 0
         for at in range(len(terms) - 1):
-            count = _add_with_several(terms, at, impacts, lists, least, best, count)
-        for at in range(len(terms)):
-            count = _add_with_one(terms, at, impacts, lists, best, count, spare)
+            count = _add_with_several(terms, at, impacts, lists, least, several, count)
+        for rank in range(count):
+            space.is_taken[several.description[rank]] = True
+        _merge(terms, lists, space, count, Hits(hits.description[row], hits.score[row]))
+        for rank in range(count):
+            space.is_taken[several.description[rank]], several.score[rank] = False, 0
 
 
 @light_kernel
@@ -151,7 +161,8 @@ def _add_with_several(terms: Array, at: int, impacts: Array, lists: Lists, least
             place = block + first_bit(suspects)
             suspects &= suspects - 1
             length, description = lists.lengths[place], lists.descriptions[place]
-            hoped = _bm25(suspected_terms(lists.signatures[place], terms) & this_and_later, impacts, length)
+            has_next, has_last = lists.signatures[place] & one == one, lists.signatures[place] & other == other
+            hoped = _bm25(1 << at | has_next << (at + 1) | has_last << (len(terms) - 1), impacts, length)
             if hoped < least or not beats(hoped, description, best, limit - 1):
                 continue
             held = _held(place, terms, lists)
@@ -162,38 +173,46 @@ def _add_with_several(terms: Array, at: int, impacts: Array, lists: Lists, least
 
 
 @light_kernel
-def _add_with_one(terms: Array, at: int, impacts: Array, lists: Lists, best: Hits, count: int, spare: Hits) -> int:
-    """Merge in the descriptions that hold term `at` and no other. Return the new number of hits."""
-    limit, start, end = len(best.score), lists.starts[terms[at]], lists.starts[terms[at] + 1]
-    if start == end:
-        return count
-    if not beats(np.float32(impacts[at, lists.lengths[start]]), lists.descriptions[start], best, limit - 1):
-        return count
-    for rank in range(count):
-        copy_hit(best, rank, spare, rank)
-    one, other = _other_signatures(terms, at)
-    rank = taken = 0
-    for place in range(start, end):
-        description, score = lists.descriptions[place], np.float32(impacts[at, lists.lengths[place]])
-        while rank < limit and taken < count and not beats(score, description, spare, taken):
-            copy_hit(spare, taken, best, rank)
-            rank, taken = rank + 1, taken + 1
-        if rank == limit:
+def _merge(terms: Array, lists: Lists, space: _Space, count: int, best: Hits) -> None:
+    """Fill `best` from the `count` hits with several terms, and from the lists.
+
+    A description with several terms that is not among those scores less by one of them, and so is never reached.
+    """
+    heads, several, limit = space.heads, space.several, len(best.score)
+    for at in range(len(terms)):
+        heads[at] = lists.starts[terms[at]]
+    rank = used = 0
+    while rank < limit:
+        leader, score, is_tied = _best_head(terms, lists, space)
+        description = lists.descriptions[heads[leader]] if leader >= 0 else -1
+        while rank < limit and used < count and not beats(score, description, several, used):
+            copy_hit(several, used, best, rank)
+            rank, used = rank + 1, used + 1
+        if leader < 0:
             break
-        is_alone = not may_hold_either(lists.signatures[place], one, other) or _held(place, terms, lists) == 1 << at
-        if is_alone:
-            best.description[rank], best.score[rank] = description, score
-            rank += 1
-    while rank < limit and taken < count:
-        copy_hit(spare, taken, best, rank)
-        rank, taken = rank + 1, taken + 1
-    return rank
+        # The postings of one length score alike, and so follow each other unless another list ties with them.
+        place, length = heads[leader], lists.lengths[heads[leader]]
+        is_tied |= used < count and several.score[used] == score
+        end = place + 1 if is_tied else lists.starts[terms[leader] + 1]
+        while rank < limit and place < end and lists.lengths[np.uint64(place)] == length:
+            description = lists.descriptions[np.uint64(place)]
+            if not space.is_taken[np.uint32(description)]:
+                best.description[np.uint64(rank)], best.score[np.uint64(rank)] = description, score
+                rank += 1
+            place += 1
+        heads[leader] = place
 
 
 @light_kernel
-def _other_signatures(terms: Array, at: int) -> tuple[int, int]:
-    """Of the query's terms other than `at`."""
-    size = len(terms)
-    one = signature(terms[(at + 1) % size]) if size > 1 else NO_TERM
-    other = signature(terms[(at + 2) % size]) if size > 2 else NO_TERM
-    return one, other
+def _best_head(terms: Array, lists: Lists, space: _Space) -> tuple[int, np.float32, bool]:
+    """The term whose next posting comes first or else -1, that one's score, and whether another's is the same."""
+    heads, leader, best, is_tied = space.heads, -1, np.float32(0), False
+    for at in range(len(terms)):
+        if heads[at] < lists.starts[terms[at] + 1]:
+            score = np.float32(space.impacts[at, lists.lengths[heads[at]]])
+            if leader < 0 or score > best:
+                leader, best, is_tied = at, score, False
+            elif score == best:
+                is_tied = True
+                leader = at if lists.descriptions[heads[at]] < lists.descriptions[heads[leader]] else leader
+    return leader, best, is_tied

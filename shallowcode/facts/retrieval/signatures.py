@@ -1,55 +1,42 @@
-"""A Bloom filter of 64 bits for each description, which tells most terms that it lacks without reading its words."""
+"""A Bloom filter of 64 bits for each posting, which tells most terms that its description lacks.
+
+A posting is only ever asked about terms that are no rarer than its own, so it holds no others.
+"""
 
 import numpy as np
 
+from shallowcode.facts.retrieval.lucene import Postings
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.kernels import light_kernel
-
-# The signature of no term. It has all the bits, which next to no description has.
-NO_TERM = -1
 
 
 @light_kernel
 def signature(term: int) -> int:
-    """Two bits, chosen by a hash. A description's signature has those of all its terms."""
+    """Three bits, chosen by a hash. A posting's signature has those of all its terms."""
     hashed = (term + 1) * 0x2545F4914F6CDD1D
-    return (1 << (hashed >> 58 & 63)) | (1 << (hashed >> 52 & 63))
+    return (1 << (hashed >> 58 & 63)) | (1 << (hashed >> 52 & 63)) | (1 << (hashed >> 46 & 63))
 
 
-def signatures_of(starts: Array, terms: Array) -> Array:
-    """Of descriptions whose terms `starts` cuts apart."""
-    signatures = np.zeros(len(starts) - 1, np.int64)
-    _sign(starts, terms, signatures)
+def signatures_of(postings: Postings, word_starts: Array, terms: Array, idf: Array) -> Array:
+    """The terms of description `d` are `terms[word_starts[d]:word_starts[d + 1]]`."""
+    signatures = np.zeros(len(postings.descriptions), np.int64)
+    _sign(*postings, word_starts, terms, idf, signatures)
     return signatures
 
 
 @light_kernel
-def _sign(starts: Array, terms: Array, signatures: Array) -> None:
-    for description in range(len(signatures)):
-        for word in range(starts[description], starts[description + 1]):
-            signatures[description] |= signature(terms[word])
+def _sign(starts: Array, descriptions: Array, word_starts: Array, terms: Array, idf: Array, signatures: Array) -> None:
+    for term in range(len(starts) - 1):
+        for place in range(starts[term], starts[term + 1]):
+            for word in range(word_starts[descriptions[place]], word_starts[descriptions[place] + 1]):
+                if terms[word] != term and idf[terms[word]] <= idf[term]:
+                    signatures[place] |= signature(terms[word])
 
 
 @light_kernel
-def may_hold_either(description: int, one: int, other: int) -> bool:
-    """All three are signatures."""
-    return (description & one == one) | (description & other == other)
-
-
-@light_kernel
-def suspects_among(descriptions: Array, one: int, other: int) -> int:
-    """Which of up to 64 descriptions may hold either of two terms, as a set of their positions."""
+def suspects_among(signatures: Array, one: int, other: int) -> int:
+    """Which of up to 64 postings may hold either of the terms with these two signatures, as a set of positions."""
     found = 0
-    for at in range(len(descriptions)):
-        found |= may_hold_either(descriptions[at], one, other) << at
-    return found
-
-
-@light_kernel
-def suspected_terms(description: int, terms: Array) -> int:
-    """Which of a query's terms a description may hold, as a set of their positions."""
-    found = 0
-    for at in range(len(terms)):
-        wanted = signature(terms[at])
-        found |= (description & wanted == wanted) << at
+    for at in range(len(signatures)):
+        found |= ((signatures[at] & one == one) | (signatures[at] & other == other)) << at
     return found

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shallowcode.facts.retrieval.hits import insert, no_hits
-from shallowcode.facts.retrieval.signatures import signature, signatures_of, suspected_terms, suspects_among
+from shallowcode.facts.retrieval.lucene import Postings
+from shallowcode.facts.retrieval.signatures import signature, signatures_of, suspects_among
 from shallowcode.learn.arrays import offsets
 
 terms = st.lists(st.integers(0, 40), min_size=1, max_size=3, unique=True)
@@ -17,16 +18,22 @@ def test_inserting_keeps_the_best_in_order(scores, limit):
     assert best.description[:count].tolist() == sorted(scores, key=lambda hit: (-scores[hit], hit))[:limit]
 
 
-@given(st.lists(terms, min_size=1, max_size=8), terms)
-def test_a_signature_never_hides_a_term(descriptions, query):
-    signatures = signatures_of(offsets(map(len, descriptions)), np.concatenate(descriptions))
-    suspects = suspects_among(signatures, signature(query[0]), signature(query[-1]))
-    for at, held in enumerate(descriptions):
-        suspected = suspected_terms(signatures[at], np.array(query))
-        assert all(suspected >> place & 1 for place, term in enumerate(query) if term in held)
-        assert suspects >> at & 1 == bool(suspected & (1 | 1 << len(query) - 1))
+def signatures_by_term(held, idf):
+    """Of the one description, which holds these terms."""
+    postings = Postings(offsets(term in held for term in range(len(idf))), np.zeros(len(held), np.int32))
+    found = signatures_of(postings, offsets([len(held)]), np.array(held, np.int32), np.array(idf, np.float32))
+    return dict(zip(sorted(held), found[:, None], strict=True))
+
+
+@given(terms, st.lists(st.integers(1, 3), min_size=41, max_size=41))
+def test_a_signature_never_hides_a_term_that_is_no_rarer(held, idf):
+    for term, signed in signatures_by_term(held, idf).items():
+        for other in held:
+            if other != term and idf[other] <= idf[term]:
+                assert suspects_among(signed, signature(other), signature(41))
+                assert suspects_among(signed, signature(41), signature(other))
 
 
 def test_a_signature_tells_most_terms_that_it_lacks():
-    (five_terms,) = signatures_of(np.array([0, 5]), np.arange(5))
-    assert sum(suspected_terms(five_terms, np.array([term])) for term in range(5, 1005)) < 50
+    signed = signatures_by_term(range(6), [1] * 6)[0]
+    assert sum(suspects_among(signed, signature(term), signature(term)) for term in range(6, 1006)) < 30
