@@ -1,30 +1,31 @@
 """The phrases that the guidelines look for in a note, each with its own assertion."""
 
-import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
+from itertools import compress, repeat
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
 from shallowcode.codesets.vocabulary import Vocabulary
-from shallowcode.learn.arrays import Array, offsets, ranges
+from shallowcode.learn.arrays import Array, runs
+from shallowcode.learn.memo import remembered
 from shallowcode.records import Evidence, Fact
 from shallowcode.resources import kb_rows
 from shallowcode.terminology.concepts import Concept
 from shallowcode.text import gaps
 from shallowcode.text.assertion import Assertion
 from shallowcode.text.document import Document
-from shallowcode.text.tokens import CAPITALS
+from shallowcode.text.tokens import CODE_LIKE
 
 # In an endless sentence, only this many tokens on each side are near.
 _NEAR_TOKENS = 25
 _CATEGORY = len("I10")
-_CATEGORY_START = re.compile(r".\d|QA\d")
 _FIRST = itemgetter(0)
+_Read = TypeVar("_Read")
 
 
 class Mention(NamedTuple):
@@ -59,36 +60,38 @@ class _Found(dict[str | None, Sequence[Mention]]):
 
     def __init__(self, document: Document, vocabulary: Vocabulary) -> None:
         self._document, self._vocabulary = document, vocabulary
-        self._first, self._end, self._meaning = vocabulary.search(document.tokens).tolist()
-        self._present = set(self._meaning)
-        self._reached: list[int] = []
+        self._rows = vocabulary.search(document.tokens)
+        self._numbers = self._rows[2].tolist()
+        self._present = set(self._numbers)
+        self._phrases: list[tuple[int, int, int]] = []
 
     def __missing__(self, meaning: str | None) -> Sequence[Mention]:
-        number = None if meaning is None else self._vocabulary.numbers.get(meaning, -1)
-        if number is None:
-            found = self._mentions(range(len(self._meaning))) if self._present else ()
-        elif number in self._present:
-            found = self._mentions([row for row, held in enumerate(self._meaning) if held == number])
-        else:
-            found = ()
+        found: Sequence[Mention] = ()
+        if meaning is None and self._numbers:
+            found = self._mentions(self._read(), map(self._vocabulary.meanings.__getitem__, self._numbers))
+        elif meaning is not None and (number := self._vocabulary.numbers.get(meaning)) in self._present:
+            found = self._mentions(compress(self._read(), map(number.__eq__, self._numbers)), repeat(meaning))
         self[meaning] = found
         return found
 
-    def _mentions(self, rows: Sequence[int]) -> Sequence[Mention]:
-        first, end, names, procedures = self._first, self._end, self._vocabulary.meanings, self._vocabulary.procedures
-        if not self._reached:
-            self._reached = self._document.meanings(*_runs(first, end), procedures=procedures).tolist()
-        assertions = self._document.decided([self._reached[row] for row in rows], procedures=procedures)
+    def _read(self) -> list[tuple[int, int, int]]:
+        """Each phrase's tokens, and the number that gives its assertion."""
+        if not self._phrases:
+            first, end = self._rows[0], self._rows[1]
+            reached = self._document.meanings(*runs(first, end), procedures=self._vocabulary.procedures)
+            self._phrases = list(zip(first.tolist(), end.tolist(), reached.tolist(), strict=True))
+        return self._phrases
+
+    def _mentions(self, phrases: Iterable[tuple[int, int, int]], meanings: Iterable[str]) -> Sequence[Mention]:
+        decided = self._document.decided[self._vocabulary.procedures]
         return [
-            Mention(first[row], end[row], names[self._meaning[row]], assertion)
-            for row, assertion in zip(rows, assertions, strict=True)
+            Mention(first, end, meaning, decided[reached])
+            for (first, end, reached), meaning in zip(phrases, meanings, strict=False)
         ]
 
 
 def _runs(firsts: Sequence[int], ends: Sequence[int]) -> tuple[Array, Array]:
-    """Runs of tokens as a document takes mentions."""
-    first, end = np.array([firsts, ends], np.int64)
-    return offsets(end - first), ranges(first, end)[1]
+    return runs(*np.array([firsts, ends], np.int64))
 
 
 class Wording:
@@ -103,6 +106,11 @@ class Wording:
         if (found := self._found.get(vocabulary)) is None:
             found = self._found[vocabulary] = _Found(self.document, vocabulary or _general())
         return found[meaning]
+
+    @remembered
+    def derived(self, reader: Callable[["Wording"], _Read]) -> _Read:
+        """What a reader makes of this wording, once for all who ask."""
+        return reader(proxy(self))
 
     def current(self, meaning: str) -> list[Mention]:
         """Those that hold for the patient now."""
@@ -148,7 +156,7 @@ class Wording:
 
     def is_masked(self, words: Mention) -> bool:
         """Whether they are part of a phrase that states no diagnosis, as in "reflux precautions"."""
-        return self.document.masked(np.array([0, words.end - words.first]), np.arange(words.first, words.end))[0]
+        return self.document.masked(*_runs([words.first], [words.end]))[0]
 
     def fact(self, words: Mention, concept: Concept, score: float) -> Fact:
         """Some words as a fact of that concept, with their assertion."""
@@ -177,13 +185,12 @@ class Wording:
     def code_shapes(self) -> list[Mention]:
         """The words that are spelt like an ICD-10-CM code, each with that code as its meaning."""
         tokens, text, found = self.document.tokens, self.document.text, []
-        capitals = np.flatnonzero((tokens.shape & CAPITALS > 0) & (tokens.end - tokens.start >= _CATEGORY))
-        for first, start in zip(capitals.tolist(), tokens.start[capitals].tolist(), strict=True):
-            if _CATEGORY_START.match(text, start) and not tokens.expanded[first]:
+        for first in (tokens.shape & CODE_LIKE).nonzero()[0].tolist():
+            if not tokens.expanded[first]:
                 dot = slice(first + 1, first + 3)
                 dotted = tokens.gap[dot].tolist() == [gaps.NONE] * 2 and tokens.mark[dot].tolist() == [ord("."), 0]
                 end = first + (3 if dotted else 1)
-                bare = text[start : tokens.end[end - 1]].replace(".", "").upper()
+                bare = text[slice(*self.document.span_of(first, end))].replace(".", "").upper()
                 found.append((first, end, f"{bare[:_CATEGORY]}.{bare[_CATEGORY:]}".rstrip(".")))
         assertions = self.document.assertions(*_runs([f[0] for f in found], [f[1] for f in found])) if found else ()
         return [Mention(*shape, assertion) for shape, assertion in zip(found, assertions, strict=True)]

@@ -104,6 +104,15 @@ def _ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     return owner, value
 
 
+@kernel
+def runs(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Several ranges in one flat array: their `offsets` there, and each item's value."""
+    places = np.zeros(len(starts) + 1, np.int64)
+    for number in range(len(starts)):
+        places[number + 1] = places[number] + ends[number] - starts[number]
+    return places, _ranges(starts, ends)[1]
+
+
 def highest(groups: Array, values: Array, size: int, empty: float = 0.0) -> Array:
     """The greatest value in each of `size` groups; `empty` for a group without any."""
     found = np.empty(size)

@@ -2,8 +2,6 @@
 
 from functools import cache
 
-import numpy as np
-
 from shallowcode.notes.patient import OLDEST, YEARS_IN, Patient
 from shallowcode.text.document import Document
 from shallowcode.text.phrases import Phrases
@@ -68,7 +66,9 @@ def _introduced(document: Document) -> tuple[float | None, str | None]:
 
 
 def _by_pronouns(document: Document) -> str | None:
-    sexes = np.array(list(_PRONOUNS.values()))[document.find(_pronouns()).phrase]
+    sexes = list(map(list(_PRONOUNS.values()).__getitem__, _pronouns().every(document.tokens).phrase.tolist()))
     if len(sexes) < _FEWEST_PRONOUNS:
         return None
-    return next((sex for sex in ("male", "female") if np.mean(sexes != sex) <= _OTHER_SHARE), None)
+    return next(
+        (sex for sex in ("male", "female") if (len(sexes) - sexes.count(sex)) / len(sexes) <= _OTHER_SHARE), None
+    )

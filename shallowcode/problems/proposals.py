@@ -1,6 +1,7 @@
 """The codes that a note might be given, each with the facts that speak for it."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -141,18 +142,23 @@ def is_done(fact: Fact) -> bool:
 
 def offered(case: Case) -> list[tuple[int, Fact]]:
     """The facts that may become codes, with their positions: all but the weak ones that lost words to a sure one."""
-    lost = set()
-    for kind in {fact.type for fact in case.facts if fact.score < _WEAK}:
-        sure = sorted([span for fact in case.facts if fact.score >= _SURE and fact.type == kind for span in fact.spans])
-        ends = [0, *accumulate([end for _, end in sure], max)]
-        for at, fact in enumerate(case.facts):
-            if (
-                fact.score < _WEAK
-                and fact.type == kind
-                and any(ends[bisect_left(sure, (b,))] > a for a, b in fact.spans)
-            ):
-                lost.add(at)
-    return [pair for pair in enumerate(case.facts) if pair[0] not in lost]
+    sure: defaultdict[str, list[Span]] = defaultdict(list)
+    weak: defaultdict[str, list[int]] = defaultdict(list)
+    for at, fact in enumerate(case.facts):
+        if fact.score >= _SURE:
+            sure[fact.type] += fact.spans
+        elif fact.score < _WEAK:
+            weak[fact.type].append(at)
+    found = dict(enumerate(case.facts))
+    for kind in weak.keys() & sure.keys():
+        starts, ends = zip(*sorted(sure[kind]), strict=True)
+        furthest = [0, *accumulate(ends, max)]
+        for at in weak[kind]:
+            for start, end in found[at].spans:
+                if furthest[bisect_left(starts, end)] > start:
+                    del found[at]
+                    break
+    return list(found.items())
 
 
 def as_mentioned(case: Case) -> list[Proposal]:

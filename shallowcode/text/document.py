@@ -1,13 +1,14 @@
 """The one reading of a note that every later stage shares."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 
 from shallowcode.learn.arrays import Array, offsets
+from shallowcode.learn.memo import Memo
 from shallowcode.records import Span
 from shallowcode.text.assertion import Assertion, Cue, decide
 from shallowcode.text.conventions import USUAL, Conventions
@@ -30,6 +31,7 @@ _MASKED = 1 << MEANINGS.index("masked")
 _LISTED_VACCINE = 1 << MEANINGS.index("preventable") | 1 << MEANINGS.index("vaccine")
 _EPONYM = 1 << MEANINGS.index("eponym")
 _ALL_MEANINGS = (1 << BITS) - 1
+_MOST_DECIDED = 10_000
 
 
 class Document:
@@ -48,7 +50,9 @@ class Document:
         if restore_paragraphs(self.tokens, self.sentences, self.sections):
             self.sentences, self.sections = sentences_of(text, self.tokens, conventions.headings)
         self._starts, self._ends = self.tokens.start.data, self.tokens.end.data  # These give plain integers.
-        self.section_kinds = [section.kind for section in self.sections]
+        self.section_kinds = kinds = [section.kind for section in self.sections]
+        # For disorders and then for procedures, the assertion that each number from `meanings` stands for.
+        self.decided = [Memo(partial(_decided, kinds, procedures), _MOST_DECIDED) for procedures in (False, True)]
         self._cues: dict[CueTable, Cues] = {}
         self._matches: dict[Phrases, Matches] = {}
 
@@ -120,15 +124,12 @@ class Document:
         """
         if linked:
             return [self._linked(words[first:end], procedures) for first, end in pairwise(starts.tolist())]
-        return self.decided(self.meanings(starts, words, procedures=procedures).tolist(), procedures=procedures)
+        numbers = self.meanings(starts, words, procedures=procedures).tolist()
+        return list(map(self.decided[procedures].__getitem__, numbers))
 
     def meanings(self, starts: Array, words: Array, *, procedures: bool = False) -> Array:
         """For each mention, a number from which `decided` gives its assertion."""
         return self._reaching(self.conventions.assertion_cues[procedures], starts, words)[0]
-
-    def decided(self, meanings: Iterable[int], *, procedures: bool = False) -> list[Assertion]:
-        kinds = self.section_kinds
-        return [decide(number & _ALL_MEANINGS, kinds[number >> BITS], procedures) for number in meanings]
 
     def masked(self, starts: Array, words: Array, *, procedures: bool = False) -> list[bool]:
         """Whether each mention is only part of a phrase that states no diagnosis, as in "shingles vaccine"."""
@@ -161,9 +162,13 @@ class Document:
     def _linked(self, words: Array, procedure: bool) -> Assertion:
         table = self.conventions.assertion_cues[procedure]
         (number,), nearest = self._reaching(table, offsets([len(words)]), words)
-        (assertion,), cues, found = self.decided([int(number)], procedures=procedure), self._cues[table], {}
+        assertion, cues, found = self.decided[procedure][int(number)], self._cues[table], {}
         for meaning in assertion.reasons:
             if number >> (at := MEANINGS.index(meaning)) & 1:
                 start, end = self.span_of(cues.first[nearest[at]], cues.end[nearest[at]])
                 found[meaning] = Cue(start, end, " ".join(self.text[start:end].lower().split()))
         return assertion._replace(cues=found)
+
+
+def _decided(section_kinds: Sequence[str | None], procedures: bool, number: int) -> Assertion:
+    return decide(number & _ALL_MEANINGS, section_kinds[number >> BITS], procedures)

@@ -1,6 +1,6 @@
 """The kind of a note, from the weights that `kb/note_kinds.tsv` gives to its sections and phrases."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -40,10 +40,10 @@ def _clues_by_phrase(place: str) -> dict[int, list[tuple[str, str, int]]]:
     return found
 
 
-def _found(place: str, tokens: Tokens) -> set[tuple[str, str, int]]:
-    first, _, phrase = _phrases(place).every(tokens)
-    if place == "title":
-        told = (tokens.shape & PROSE).cumsum()[first] > 0
+def _found(place: str, tokens: Tokens, most: int | None = None) -> set[tuple[str, str, int]]:
+    first, _, phrase = _phrases(place).every(tokens, most)
+    if place == "title" and len(first):
+        told = (tokens.shape[:most] & PROSE).cumsum()[first] > 0
         phrase = phrase[((first < _START_TOKENS) & ~told) | (tokens.gap[first] >= gaps.LINE)]
     return {clue for found in set(phrase.tolist()) for clue in _clues_by_phrase(place)[found]}
 
@@ -53,15 +53,15 @@ def kind_of(tokens: Tokens, sections: Sequence[Section]) -> str:
         return "other"
     named = {section.kind for section in sections}
     found = [
-        *_found("title", tokens.take(slice(_LETTERHEAD_TOKENS))),
-        *_found("start", tokens.take(slice(_START_TOKENS))),
+        *_found("title", tokens, _LETTERHEAD_TOKENS),
+        *_found("start", tokens, _START_TOKENS),
         *_found("text", tokens),
         *(clue for clue in _clues("section") if clue[0] in named),
     ]
-    weights: Counter[str] = Counter()
+    weights = dict.fromkeys(KINDS, 0)
     for _, kind, weight in found:
         weights[kind] += weight
     if weights["discharge"] < _LEAST_DISCHARGE_WEIGHT:
-        del weights["discharge"]
+        weights["discharge"] = 0
     best = max(KINDS, key=weights.__getitem__)
     return best if weights[best] >= _LEAST_WEIGHT else "other"

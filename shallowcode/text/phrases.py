@@ -27,7 +27,7 @@ class Matches(NamedTuple):
     phrase: Array
 
     def take(self, rows: Array) -> "Matches":
-        return Matches._make(column[rows] for column in self)
+        return Matches(self.first[rows], self.end[rows], self.phrase[rows])
 
 
 class Trie(NamedTuple):
@@ -64,9 +64,10 @@ class Phrases:
         self.trie = Trie(*empty, may_open, np.array(sorted(skipped), np.int64))
         _fill(symbols, offsets(map(len, spelt)), self.trie, self.same)
 
-    def every(self, tokens: Tokens) -> Matches:
-        """All matches, and of those that start together the longest first."""
-        return Matches(*matches_in(self.trie, tokens.stem if self._stemmed else tokens.form, tokens.gap))
+    def every(self, tokens: Tokens, most: int | None = None) -> Matches:
+        """All matches, and of those that start together the longest first. `most` limits them to the first tokens."""
+        found = matches_in(self.trie, (tokens.stem if self._stemmed else tokens.form)[:most], tokens.gap)
+        return Matches(found[0], found[1], found[2])
 
     def longest(self, tokens: Tokens) -> Matches:
         """From left to right, the longest match at each place that no earlier one covers."""

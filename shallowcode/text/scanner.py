@@ -1,11 +1,12 @@
 """Where a text's tokens start and end. A property test holds the kernel to `TOKEN`, which reads short names."""
 
+import os
 import re
 from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, place_of
+from shallowcode.learn.arrays import Array, mixed, place_of
 from shallowcode.learn.kernels import kernel, light_kernel
 from shallowcode.resources import kb_words
 from shallowcode.text import gaps
@@ -18,13 +19,17 @@ TOKEN = re.compile(
 
 
 class Scanned(NamedTuple):
-    """By token: its offsets, its gap, and which of the distinct spellings it has. `first` is each spelling's token."""
+    """By token: its offsets, its gap, and which of the distinct spellings it has.
+
+    By spelling: its `first` token, and a hash that holds within this process.
+    """
 
     start: Array
     end: Array
     gap: Array
     spelling: Array
     first: Array
+    hashes: Array
 
 
 # The classes of characters. An accent is a combining mark or a soft hyphen, which go on with a word.
@@ -32,7 +37,8 @@ _SPACE, _NEWLINE, _MARK, _ACCENT, _DIGIT, _LETTER = range(6)
 _TAB, _RETURN, _FEED, _HYPHEN, _STOP, _LOWER_S = map(ord, "\t\r\n-.s")
 _APOSTROPHES = (ord("'"), ord("’"))
 _CASE_BIT = 32
-_HASH_FACTOR = 0x100000001B3
+# Notes share spellings by their hashes. With a secret start, no note can be written to pass for another's word.
+_HASH_SEED = int.from_bytes(os.urandom(8), signed=True)
 
 
 def _class_of(character: str) -> int:
@@ -57,7 +63,7 @@ def scan(text: str) -> Scanned:
         others, which = np.unique(points[points > 127], return_inverse=True)
         classes[points > 127] = np.array([_class_of(chr(point)) for point in others.tolist()])[which]
     start, end, gap = _tokens(points, classes, _PREFIX_NUMBERS)
-    return Scanned(start, end, gap, *_spellings(points, start, end))
+    return Scanned(start, end, gap, *_spellings(points, start, end, _HASH_SEED))
 
 
 @kernel
@@ -112,22 +118,22 @@ def _is_prefix(points: Array, prefixes: Array) -> bool:
 
 
 @kernel
-def _spellings(points: Array, start: Array, end: Array) -> tuple[Array, Array]:
+def _spellings(points: Array, start: Array, end: Array, seed: int) -> tuple[Array, Array, Array]:
     """Number the distinct spellings in order of their first use, through a hash table with linear probing."""
     slots = 16
     while slots < 2 * len(start):
         slots *= 2
-    hashes, numbers = np.zeros(slots, np.int64), np.full(slots, -1)
-    spelling, first, count = np.empty(len(start), np.int64), np.empty(len(start), np.int64), 0
+    numbers, count = np.full(slots, -1), 0
+    spelling, first, hashes = np.empty_like(start), np.empty_like(start), np.empty_like(start)
     for token in range(len(start)):
-        hashed = end[token] - start[token]
+        hashed = seed
         for at in range(start[token], end[token]):
-            hashed = (hashed ^ hashed >> 29) * _HASH_FACTOR + points[at]
+            hashed = mixed(hashed, points[at])
         slot = (hashed ^ hashed >> 32) & (slots - 1)
-        while numbers[slot] >= 0 and hashes[slot] != hashed:
+        while numbers[slot] >= 0 and hashes[numbers[slot]] != hashed:
             slot = (slot + 1) & (slots - 1)
         if numbers[slot] < 0:
-            hashes[slot], numbers[slot], first[count] = hashed, count, token
+            numbers[slot], first[count], hashes[count] = count, token, hashed
             count += 1
         spelling[token] = numbers[slot]
-    return spelling, first[:count].copy()
+    return spelling, first[:count], hashes[:count]

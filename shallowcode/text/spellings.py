@@ -1,12 +1,14 @@
 """The words that notes are written in. Each spelling is analysed once, and notes share its number."""
 
-from collections.abc import Iterable, Sequence
-from threading import Lock
+from collections.abc import Sequence
+from threading import RLock
 
 import numpy as np
 
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.growing import Growing
+from shallowcode.learn.hashed import HashTable
+from shallowcode.text.scanner import Scanned
 from shallowcode.text.tokens import Spelling, Tokens, spelling_of
 from shallowcode.text.words import Word, analyse
 
@@ -23,17 +25,22 @@ class WordList(list[Word]):
 
     def __init__(self) -> None:
         self.forms: list[str] = []
-        self._written: dict[str, int] = {}
+        self._written = HashTable()
         self._given: dict[Spelling, int] = {}
-        self._rows, self._lock = Growing(len(Tokens._fields) - _COLUMNS), Lock()
+        self._rows, self._lock = Growing(len(Tokens._fields) - _COLUMNS), RLock()
 
-    def numbers(self, written: Sequence[str]) -> Array:
-        """Of distinct spellings, as a note has them."""
-        found = list(map(self._written.get, written))
-        if new := [at for at, number in enumerate(found) if number is None]:
-            for at, number in zip(new, self._added([spelt(written[at]) for at in new]), strict=True):
-                found[at] = self._written[written[at]] = number
-        return np.array(found, np.int64)
+    def numbers(self, text: str, scanned: Scanned) -> Array:
+        """Of each token's spelling, as the note has it."""
+        found = self._written.get(scanned.hashes)
+        if len(new := (found < 0).nonzero()[0]):
+            spans = zip(
+                scanned.start[scanned.first[new]].tolist(), scanned.end[scanned.first[new]].tolist(), strict=True
+            )
+            with self._lock:
+                added = self._added([spelt(text[start:end]) for start, end in spans])
+                found[new] = numbers = np.arange(added.start, added.stop)
+                self._written.put(scanned.hashes[new], numbers)
+        return found[scanned.spelling]
 
     def columns(self, numbers: Array) -> Array:
         """The last six columns of `Tokens`, as rows."""
@@ -49,7 +56,7 @@ class WordList(list[Word]):
         for column, values in zip(tokens[_COLUMNS:], self.columns(numbers), strict=True):
             column[rows] = values
 
-    def _added(self, spellings: Sequence[Spelling]) -> Iterable[int]:
+    def _added(self, spellings: Sequence[Spelling]) -> range:
         with self._lock:
             self._rows.extend([spelling.row for spelling in spellings])
             self.forms += [spelling.word.form for spelling in spellings]

@@ -43,10 +43,9 @@ class KnownWords(Protocol):
 
 def tokens_of(text: str, known: KnownWords | None) -> tuple[Tokens, WordList]:
     """The tokens, and the words that their `word` column points to."""
-    start, end, gap, spelling, first = scan(text)
-    words = word_list()
-    word = words.numbers([text[a:b] for a, b in zip(start[first].tolist(), end[first].tolist(), strict=True)])[spelling]
-    tokens = Tokens(start, end, gap, np.zeros(len(start), np.bool_), word, *words.columns(word))
+    scanned, words = scan(text), word_list()
+    word = words.numbers(text, scanned)
+    tokens = Tokens(scanned.start, scanned.end, scanned.gap, np.zeros(len(word), np.bool_), word, *words.columns(word))
     tokens = _rejoined(text, tokens, words, known)
     tokens = expanded(text, tokens, words)
     _lower_shouted(text, tokens, words, known)

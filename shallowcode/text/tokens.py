@@ -1,5 +1,6 @@
 """A note's tokens as columns."""
 
+import re
 from typing import NamedTuple
 
 from shallowcode.learn.arrays import Array, stable_hash
@@ -21,6 +22,7 @@ AMBIGUOUS = 256  # Its neighbours decide what it means.
 WORDY = 512  # It is too long or too common to be an abbreviation.
 PROSE = 1024  # It belongs to a story, not to a list, as "she" and "was" do.
 POSSESSIVE = 2048
+CODE_LIKE = 4096  # It starts as "I10" does.
 
 _DOTTED = kb_words("dotted_words.tsv")
 _LINKS = STOP_WORDS - {"a", "i", "it", "her", "him", "this", "that"}
@@ -29,6 +31,7 @@ _REPLIES = frozenset(("yes", "no", "y", "n", "none", "denies", "denied", "never"
 _REPLIES |= {"nil", "nonreactive", "detected", "undetected"}
 _PROSE = frozenset(("he", "she", "we", "they", "you", "patient", "was", "were", "is", "has", "had", "will"))
 _WORDY_LETTERS = 7
+_CODE_START = re.compile(r".\d.|QA\d")
 # The form of what follows the sign in "-ve".
 VE = stable_hash("ve")
 ANY_YEAR = "1900"
@@ -85,6 +88,7 @@ def spelling_of(word: Word, written: str, shape: int = 0) -> Spelling:
         shape |= 0 if shape & SHOUTED else LOWER if written[0].islower() else UPPER
         shape |= CAPITALS * written.isupper() | INITIAL * (len(written) == 1)
         shape |= POSSESSIVE * (written[-2:-1] in ("'", "’"))
+        shape |= CODE_LIKE if _CODE_START.match(written) and written.isupper() else 0
         shape |= WORDY * (len(written) >= _WORDY_LETTERS or (word.kind == STOP and len(written) > 1))
     mark = ord(written) if word.kind in (JOINER, BREAK) and len(written) == 1 else 0
     number = int(written) if written.isdecimal() and len(written) < 10 else -1

@@ -50,7 +50,7 @@ def test_compiled_and_interpreted_kernels_read_alike(text):
 @settings(deadline=None)
 @given(notes | st.text() | st.text("aA1.-'’s non\xad\u0301_\u200b"))
 def test_the_scanner_finds_the_tokens_of_the_regular_expression(text):
-    start, end, _, spelling, first = scan(text)
+    start, end, _, spelling, first, _ = scan(text)
     written = [text[a:b] for a, b in zip(start, end, strict=True)]
     assert list(zip(start, end, strict=True)) == [match.span() for match in TOKEN.finditer(text)]
     assert [written[first[number]] for number in spelling] == written

@@ -46,7 +46,7 @@ class Claim:
 
     @cached_property
     def laterality(self) -> Laterality:
-        return Laterality(self.wording)
+        return self.wording.derived(Laterality)
 
     def chosen(self, among: Patterns | None = None) -> list[Proposal]:
         sure = self.sure

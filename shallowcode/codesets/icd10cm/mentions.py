@@ -37,7 +37,7 @@ _BY_STATUS = {
 class Mentions:
     def __init__(self, codes: Tabular, case: Case) -> None:
         self._codes, self._case, self._wording = codes, case, wording_of(case.document)
-        self._laterality, self._encounters = Laterality(self._wording), Encounters(codes, case)
+        self._laterality, self._encounters = self._wording.derived(Laterality), Encounters(codes, case)
 
     def proposals(self) -> Iterator[Proposal]:
         for at, fact in offered(self._case):

@@ -136,7 +136,7 @@ class Sides:
     def _sides(self) -> list[Mention]:
         """Less those within a name, as in "left ventricle" and "was left"."""
         places, found = self._report.places, []
-        for side in Laterality(self._report.wording).sides:
+        for side in self._report.wording.derived(Laterality).sides:
             before = among(places, (side.first - _TOKENS_AFTER, side.end))
             if not any(place.end > side.first for place in before):
                 found.append(side)

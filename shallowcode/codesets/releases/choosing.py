@@ -48,7 +48,7 @@ class Chooser:
     """
 
     def __init__(self, wording: Wording, facts: Sequence[Fact], local: Sequence[Mention] = ()) -> None:
-        self._wording, self._facts, self._local, self._laterality = wording, facts, local, Laterality(wording)
+        self._wording, self._facts, self._local, self._laterality = wording, facts, local, wording.derived(Laterality)
         self._names = cache(lambda release: names_in(wording, release))
 
     def choice(self, release: Release, code: str, words: Fact | Evidence) -> Choice:
