@@ -70,8 +70,9 @@ class Classifier:
 
     def save(self, folder: Path, name: str) -> None:
         (folder / f"{name}.txt").write_text(self.trees, encoding="utf-8", newline="\n")
-        np.save(folder / f"{name}.keys.npy", self.counts.keys)
-        np.save(folder / f"{name}.notes.npy", self.counts.notes)
+        keys, notes = self.counts.stored()
+        np.save(folder / f"{name}.keys.npy", keys)
+        np.save(folder / f"{name}.notes.npy", notes)
         np.save(folder / f"{name}.rate.npy", self.base_rate)
 
     @classmethod

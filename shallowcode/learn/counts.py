@@ -3,20 +3,22 @@
 As indicator columns, the paper's sparse features make LightGBM slower and worse.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, integers, mix, mixed, offsets, stable_hash
+from shallowcode.learn.arrays import Array, integers, mix, mixed, stable_hash
 from shallowcode.learn.kernels import light_kernel
 from shallowcode.learn.table import Keys, Table
 
 _SMOOTHING = 1.0
-# Keys are found by their leading bits, of which there are enough for about one key a bucket.
-_LOW_BITS = 46
-_BUCKETS = 2 ** (64 - _LOW_BITS)
+# With more slots a key is found sooner, and a model takes more memory.
+_SLOTS_PER_KEY = 1.3
+_KEY, _NOTES = range(2)
+_LAST_KEY = np.iinfo(np.int64).max
+
+_feature_hash = cache(stable_hash)
 
 
 class Examples(NamedTuple):
@@ -28,45 +30,69 @@ class Examples(NamedTuple):
     fold: Array
 
 
-@dataclass(frozen=True)
 class Counts:
-    """Sorted keys, and (keys, 2) counts of notes: wrong, right."""
+    """From sorted keys, and (keys, 2) counts of notes: wrong, right.
 
-    keys: Array
-    notes: Array
+    Both lie side by side in an ordered hash table, so that one read from memory finds them. A key stands in its home
+    slot or soon after it, and a slot that no key needs repeats the next one.
+    """
 
-    @cached_property
-    def _buckets(self) -> Array:
-        """Where the keys with each run of leading bits start, or else the last key."""
-        starts = offsets(np.bincount((self.keys >> _LOW_BITS) + _BUCKETS // 2, minlength=_BUCKETS))
-        return starts.clip(max=len(self.keys) - 1).astype(np.int32)
+    def __init__(self, keys: Array, notes: Array) -> None:
+        self._homes = int(_SLOTS_PER_KEY * len(keys)) + 1
+        slots = np.empty((self._homes + len(keys) + 1, 2), np.int64)
+        self._slots = slots[: _fill(integers(keys), np.ascontiguousarray(notes, np.int32), self._homes, slots)]
+
+    def stored(self) -> tuple[Array, Array]:
+        """The keys and the notes that it was made from."""
+        keys, notes = self._slots[np.flatnonzero(np.diff(self._slots[:, _KEY]))].T
+        return keys, np.stack([notes >> 32, notes], axis=1).astype(np.int32)
 
     def columns(self, table: Table, base_rate: float) -> dict[str, Array]:
         columns: dict[str, Array] = {}
         for name, keys in table.keys.items():
             notes = np.empty((len(keys.hashes), 2), np.int32)
-            _look_up(self.keys, self.notes, self._buckets, stable_hash(name), integers(keys.hashes), notes)
+            _look_up(self._slots, self._homes, _feature_hash(name), integers(keys.hashes), notes)
             columns |= _columns(name, keys, notes, table.size, base_rate)
         return columns
 
 
 @light_kernel
-def _look_up(keys: Array, notes: Array, buckets: Array, feature: int, hashes: Array, found: Array) -> None:
+def _home(key: int, homes: int) -> int:
+    """It rises with the key. `mix` gives no negative one."""
+    return (key >> 31) * homes >> 32
+
+
+@light_kernel
+def _fill(keys: Array, notes: Array, homes: int, slots: Array) -> int:
+    """Return how many slots are used. The last ones end every search."""
+    size = 0
+    for at in range(len(keys)):
+        for _ in range(max(size, _home(keys[at], homes)) + 1 - size):
+            slots[size, _KEY], slots[size, _NOTES] = keys[at], np.int64(notes[at, 0]) << 32 | notes[at, 1]
+            size += 1
+    for _ in range(max(size, homes) + 1 - size):
+        slots[size, _KEY], slots[size, _NOTES] = _LAST_KEY, 0
+        size += 1
+    return size
+
+
+@light_kernel
+def _look_up(slots: Array, homes: int, feature: int, hashes: Array, found: Array) -> None:
     """Write the counts of a feature's hashes to `found`.
 
     The first pass steps towards each key without a branch, so that the processor waits for many reads at once.
     """
-    seed, last = mixed(0, feature), len(keys) - 1
+    seed = mixed(0, feature)
     for row in range(len(hashes)):
         key = mixed(seed, hashes[row])
-        at = buckets[(key >> _LOW_BITS) + _BUCKETS // 2]
-        found[row, 0] = min(last, at + np.int64(keys[at] < key) + np.int64(keys[min(at + 1, last)] < key))
+        at = _home(key, homes)
+        found[row, 0] = at + (slots[np.uint64(at), _KEY] < key) + (slots[np.uint64(at + 1), _KEY] < key)
     for row in range(len(hashes)):
-        key, at = mixed(seed, hashes[row]), found[row, 0]
-        while keys[at] < key and at < last:
+        key, at = mixed(seed, hashes[row]), np.int64(found[row, 0])
+        while slots[np.uint64(at), _KEY] < key:
             at += 1
-        known = keys[at] == key
-        found[row, 0], found[row, 1] = notes[at, 0] * known, notes[at, 1] * known
+        notes = slots[np.uint64(at), _NOTES] * (slots[np.uint64(at), _KEY] == key)
+        found[row, 0], found[row, 1] = notes >> 32, notes & 0xFFFFFFFF
 
 
 def count(table: Table, examples: Examples, base_rate: float) -> tuple[Counts, dict[str, Array]]:

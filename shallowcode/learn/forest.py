@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.learn.arrays import Array, first_bit, offsets
-from shallowcode.learn.kernels import kernel
+from shallowcode.learn.kernels import kernel, light_kernel
 
 MOST_LEAVES = 32
 
-_BLOCK = 256
+_BLOCK = 64
+_ALL = np.uint32(0xFFFFFFFF)
 # The bits of a split's `decision_type`.
 _DEFAULT_LEFT, _MISSING_IS_NAN = 2, 8
 
@@ -22,13 +23,13 @@ _DEFAULT_LEFT, _MISSING_IS_NAN = 2, 8
 class Forest(NamedTuple):
     """The splits of tree `t` are `starts[t]:starts[t + 1]`. `value` is (trees, leaves), from left to right.
 
-    `kept` is the set of leaves that are not below a split's left side.
+    `kept` is the set of leaves that are not below a split's left side. Feature `f` has two columns: `2f` sends a
+    missing value left, and `2f + 1` sends it right.
     """
 
     starts: Array
-    feature: Array
+    column: Array
     threshold: Array
-    missing_right: Array
     kept: Array
     value: Array
 
@@ -51,7 +52,7 @@ def forest_of(model: str) -> Forest:
     threshold[threshold > exact] = np.nextafter(threshold[threshold > exact], np.float32(-np.inf))
     missing_right = np.where(kind & _MISSING_IS_NAN, kind & _DEFAULT_LEFT == 0, exact < 0)
     kept, value = _in_order(starts, column("left_child"), column("right_child"), column("leaf_value", np.float64))
-    return Forest(starts, column("split_feature"), threshold, missing_right, kept, value)
+    return Forest(starts, (2 * column("split_feature") + missing_right).astype(np.uint32), threshold, kept, value)
 
 
 @kernel
@@ -79,24 +80,34 @@ def _in_order(starts: Array, left: Array, right: Array, values: Array) -> tuple[
 @kernel
 def walk(forest: Forest, columns: Array) -> Array:
     """The log-odds of each row of a (features, rows) matrix."""
-    starts, features, thresholds, missing_right, kept, value = forest
-    total = np.zeros(columns.shape[1])
-    block, leaves = np.zeros((len(columns), _BLOCK), np.float32), np.empty(_BLOCK, np.uint32)
+    total, leaves = np.zeros(columns.shape[1]), np.empty(_BLOCK, np.uint32)
+    block = np.zeros((2 * len(columns), _BLOCK), np.float32)
     for start in range(0, len(total), _BLOCK):
         size = min(_BLOCK, len(total) - start)
         for feature in range(len(columns)):
             for row in range(size):
-                block[feature, row] = columns[feature, np.uint64(start + row)]
-        for tree in range(len(value)):
-            leaves.fill(0xFFFFFFFF)
-            for split in range(starts[tree], starts[tree + 1]):
-                feature, threshold, kept_leaves = features[split], thresholds[split], kept[split]
-                if missing_right[split]:
-                    for row in range(size):
-                        leaves[row] &= np.uint32(0xFFFFFFFF) if block[feature, row] <= threshold else kept_leaves
-                else:
-                    for row in range(size):
-                        leaves[row] &= kept_leaves if block[feature, row] > threshold else np.uint32(0xFFFFFFFF)
+                value = columns[feature, np.uint64(start + row)]
+                block[2 * feature, row], block[2 * feature + 1, row] = value, np.inf if np.isnan(value) else value
+        for tree in range(len(forest.value)):
+            _fill_leaves(forest, forest.starts[tree], forest.starts[tree + 1], block, leaves)
             for row in range(size):
-                total[np.uint64(start + row)] += value[tree, first_bit(leaves[row])]
+                total[np.uint64(start + row)] += forest.value[tree, np.uint64(first_bit(leaves[row]))]
     return total
+
+
+@light_kernel
+def _fill_leaves(forest: Forest, first: int, end: int, block: Array, leaves: Array) -> None:
+    """Write the set of leaves that each row keeps after the splits `first:end`. Three at a time spare most stores."""
+    for row in range(_BLOCK):
+        leaves[row] = _ALL
+    for split in range(first, end, 3):
+        a, b, c = np.uint64(split), np.uint64(min(split + 1, end - 1)), np.uint64(min(split + 2, end - 1))
+        of_a, of_b, of_c = forest.column[a], forest.column[b], forest.column[c]
+        most_a, most_b, most_c = forest.threshold[a], forest.threshold[b], forest.threshold[c]
+        kept_a, kept_b, kept_c = forest.kept[a], forest.kept[b], forest.kept[c]
+        for row in range(_BLOCK):
+            leaves[row] &= (
+                (kept_a if block[of_a, row] > most_a else _ALL)
+                & (kept_b if block[of_b, row] > most_b else _ALL)
+                & (kept_c if block[of_c, row] > most_c else _ALL)
+            )
