@@ -2,8 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
-from itertools import compress, repeat
+from functools import cache, cached_property, partial
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary, proxy
@@ -12,7 +11,7 @@ import numpy as np
 
 from shallowcode.codesets.vocabulary import Vocabulary
 from shallowcode.learn.arrays import Array, runs
-from shallowcode.learn.memo import remembered
+from shallowcode.learn.memo import Memo, remembered
 from shallowcode.records import Evidence, Fact
 from shallowcode.resources import kb_rows
 from shallowcode.terminology.concepts import Concept
@@ -23,6 +22,7 @@ from shallowcode.text.tokens import CODE_LIKE
 
 # In an endless sentence, only this many tokens on each side are near.
 _NEAR_TOKENS = 25
+_MOST_VOCABULARIES = 100
 _CATEGORY = len("I10")
 _FIRST = itemgetter(0)
 _Read = TypeVar("_Read")
@@ -58,36 +58,38 @@ def _general() -> Vocabulary:
 class _Found(dict[str | None, Sequence[Mention]]):
     """By meaning, where a note has a vocabulary's phrases. Most are never asked for, and never become mentions."""
 
-    def __init__(self, document: Document, vocabulary: Vocabulary) -> None:
-        self._document, self._vocabulary = document, vocabulary
-        self._rows = vocabulary.search(document.tokens)
+    def __init__(self, document: Document, vocabulary: Vocabulary | None) -> None:
+        self._document, self._vocabulary = document, vocabulary or _general()
+        self._rows = self._vocabulary.search(document.tokens)
         self._numbers = self._rows[2].tolist()
         self._present = set(self._numbers)
-        self._phrases: list[tuple[int, int, int]] = []
 
     def __missing__(self, meaning: str | None) -> Sequence[Mention]:
         found: Sequence[Mention] = ()
         if meaning is None and self._numbers:
-            found = self._mentions(self._read(), map(self._vocabulary.meanings.__getitem__, self._numbers))
+            found = self._mentions(range(len(self._numbers)))
         elif meaning is not None and (number := self._vocabulary.numbers.get(meaning)) in self._present:
-            found = self._mentions(compress(self._read(), map(number.__eq__, self._numbers)), repeat(meaning))
+            found = self._mentions((self._rows[2] == number).nonzero()[0].tolist())
         self[meaning] = found
         return found
 
-    def _read(self) -> list[tuple[int, int, int]]:
-        """Each phrase's tokens, and the number that gives its assertion."""
-        if not self._phrases:
-            first, end = self._rows[0], self._rows[1]
-            reached = self._document.meanings(*runs(first, end), procedures=self._vocabulary.procedures)
-            self._phrases = list(zip(first.tolist(), end.tolist(), reached.tolist(), strict=True))
-        return self._phrases
+    def between(self, first: int, end: int) -> Sequence[Mention]:
+        """Of any meaning, those that start among some tokens."""
+        starts = self._rows[0].data
+        rows = range(bisect_left(starts, first), bisect_left(starts, end))
+        return self._mentions(rows) if rows else ()
 
-    def _mentions(self, phrases: Iterable[tuple[int, int, int]], meanings: Iterable[str]) -> Sequence[Mention]:
+    @cached_property
+    def _columns(self) -> tuple[memoryview, memoryview, memoryview]:
+        """Each phrase's first token, its end, and the number that gives its assertion."""
+        first, end = self._rows[0], self._rows[1]
+        reached = self._document.meanings(*runs(first, end), procedures=self._vocabulary.procedures)
+        return first.data, end.data, reached.data
+
+    def _mentions(self, rows: Iterable[int]) -> Sequence[Mention]:
+        (first, end, reached), numbers, meanings = self._columns, self._numbers, self._vocabulary.meanings
         decided = self._document.decided[self._vocabulary.procedures]
-        return [
-            Mention(first, end, meaning, decided[reached])
-            for (first, end, reached), meaning in zip(phrases, meanings, strict=False)
-        ]
+        return [Mention(first[row], end[row], meanings[numbers[row]], decided[reached[row]]) for row in rows]
 
 
 def _runs(firsts: Sequence[int], ends: Sequence[int]) -> tuple[Array, Array]:
@@ -99,13 +101,15 @@ class Wording:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._found: dict[Vocabulary | None, _Found] = {}
+        self._found = Memo(partial(_Found, document), _MOST_VOCABULARIES)
 
     def found(self, meaning: str | None, vocabulary: Vocabulary | None = None) -> Sequence[Mention]:
         """In text order, whatever their assertion. The meaning None stands for all of a vocabulary."""
-        if (found := self._found.get(vocabulary)) is None:
-            found = self._found[vocabulary] = _Found(self.document, vocabulary or _general())
-        return found[meaning]
+        return self._found[vocabulary][meaning]
+
+    def between(self, first: int, end: int, vocabulary: Vocabulary) -> Sequence[Mention]:
+        """All of a vocabulary's that start among some tokens."""
+        return self._found[vocabulary].between(first, end)
 
     @remembered
     def derived(self, reader: Callable[["Wording"], _Read]) -> _Read:

@@ -135,9 +135,8 @@ class Candidates:
     @cached_property
     def _usage_ranges(self) -> Array:
         """By cluster: the key of its code with term 0, and where its code's keys start and end."""
-        concepts, number = np.unique(self.clusters.concept, return_inverse=True)
-        keys = np.stack([concepts, concepts + 1], axis=1) * len(self.index.stems)
-        return np.c_[keys[:, 0], np.searchsorted(self.index.statistics.usage_keys, keys)].take(number, axis=0)
+        concept, starts = self.clusters.concept, self.index.usage_starts
+        return np.stack([concept * len(self.index.stems), starts[concept], starts[concept + 1]], axis=1)
 
     @cached_property
     def token_idf(self) -> Array:

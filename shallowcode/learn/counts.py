@@ -88,7 +88,7 @@ def _look_up(slots: Array, homes: int, feature: int, hashes: Array, found: Array
         at = _home(key, homes)
         found[row, 0] = at + (slots[np.uint64(at), _KEY] < key) + (slots[np.uint64(at + 1), _KEY] < key)
     for row in range(len(hashes)):
-        key, at = mixed(seed, hashes[row]), np.int64(found[row, 0])
+        key, at = mixed(seed, hashes[row]), int(found[row, 0])
         while slots[np.uint64(at), _KEY] < key:
             at += 1
         notes = slots[np.uint64(at), _NOTES] * (slots[np.uint64(at), _KEY] == key)

@@ -29,7 +29,7 @@ _BY_SECTION |= dict.fromkeys(("history", "surgeries", "review", "medicines", "al
 _ELSEWHERE = 0.3
 _REACH_TOKENS = 40
 # A word stands in for another from this worth: its derivatives and listed equivalents do, and weak synonyms do not.
-_LEAST_WORTH = 0.8
+_LEAST_PERCENT = 80
 
 
 class Words(NamedTuple):
@@ -57,8 +57,8 @@ def words_of(batch: CaseBatch, encoder: Encoder, terms: int) -> Words:
     kind, sentence = volume.tokens("kind"), volume.sentence_of
     content, marks = np.flatnonzero(kind == CONTENT), np.cumsum(kind == BREAK)
     rows = encoder.word_rows.of(volume.documents, [document.tokens.word for document in volume.documents])
-    known, worths = rows.terms[rows.word[content]], rows.percents[rows.word[content]] / 100
-    word, slot = np.nonzero((known >= 0) & (worths >= _LEAST_WORTH))
+    known, percents = rows.terms[rows.word[content]], rows.percents[rows.word[content]]
+    word, slot = np.divmod(np.flatnonzero((known >= 0) & (percents >= _LEAST_PERCENT)), known.shape[1])
     opens = np.diff(marks[content] + sentence[content], prepend=-1) > 0
     tagged = attributes().in_notes(volume.tokens("stem")[content], opens)
     found, held = ranges(tagged.first, tagged.end)
@@ -73,7 +73,7 @@ def words_of(batch: CaseBatch, encoder: Encoder, terms: int) -> Words:
     return Words(
         starts=offsets(np.bincount(token, minlength=len(marks))),
         symbol=np.concatenate([known[word, slot], terms + tagged.value[found]])[order],
-        worth=np.concatenate([worths[word, slot], np.ones(len(held))])[order],
+        worth=np.concatenate([percents[word, slot] / 100, np.ones(len(held))])[order],
         term=term,
         counts=counts,
         denied=denied,

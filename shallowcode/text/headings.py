@@ -57,4 +57,4 @@ class Headings:
             return None
         if _PROBLEM.search(name) and not words <= _VOCABULARY:
             return None
-        return next((kind for kind, needs in _RULES if all(words & need for need in needs)), None)
+        return next((kind for kind, needs in _RULES if not any(map(words.isdisjoint, needs))), None)

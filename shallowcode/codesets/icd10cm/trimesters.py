@@ -12,6 +12,7 @@ _PHASE = re.compile(r"(?:first|second|third|unspecified) trimester|childbirth|pu
 _LINKS = {"pregnancy", "complicating", "in", "the", "of", "during", "unspecified"}
 
 
+@lru_cache(maxsize=10_000)
 def _parts(name: str) -> tuple[frozenset[str], set[str]]:
     """A title's words for the condition, and its phases."""
     name = name.lower()

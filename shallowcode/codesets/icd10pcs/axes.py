@@ -85,11 +85,15 @@ def _fits(valid: str, wanted: str, free: str) -> bool:
 def nearest(codes: UsualProcedures, code: str, free: str) -> str:
     """The valid code of its prefix that is most like this one, above all where it is not `free`."""
 
-    def likeness(other: str) -> tuple[object, ...]:
-        same = [at for at in _POSITIONS if other[at - 1] == code[at - 1]]
-        return sum(str(at) not in free for at in same), len(same), APPROACH in same, other.count("Z")
+    approach, device, qualifier = (str(at) not in free for at in _POSITIONS)
 
-    return max(codes.below(code[:STEM]), key=likeness, default=code)
+    def likeness(other: str) -> tuple[object, ...]:
+        fifth, sixth, seventh = other[4] == code[4], other[5] == code[5], other[6] == code[6]
+        stated = fifth * approach + sixth * device + seventh * qualifier
+        return stated, fifth + sixth + seventh, fifth, other.count("Z")
+
+    below = codes.below(code[:STEM])
+    return code if code in below else max(below, key=likeness, default=code)
 
 
 @lru_cache(_MEMORY)

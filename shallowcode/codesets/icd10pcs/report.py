@@ -108,7 +108,7 @@ class Report:
         """By meaning, the phrases in a mention's sentence."""
         if place[:2] not in self._near:
             found = self._near[place[:2]] = {}
-            for phrase in among(self.found(None), self.sentence(place)):
+            for phrase in self.wording.between(*self.sentence(place), vocabulary()):
                 found.setdefault(phrase.meaning, []).append(phrase)
         return self._near[place[:2]]
 

@@ -157,14 +157,14 @@ class Sides:
 
     def _qualifies(self, side: Mention, words: Mention | Place) -> bool:
         is_after = 0 <= words.first - side.end < _TOKENS_AFTER
-        return is_after and _ENDS.isdisjoint(self._report.forms[side.end : words.first])
+        return is_after and _ENDS.isdisjoint(self._report.wording.forms(side.end, words.first))
 
     def _trails(self, side: Mention, words: Mention | Place) -> bool:
         """As in "nephrectomy, left" and "hernia on the left side"."""
-        forms, end = self._report.forms, self._report.sentence(side)[1]
-        is_last = side.end == end or forms[side.end] in _ENDS or forms[side.end] == "side"
+        wording, end = self._report.wording, self._report.sentence(side)[1]
+        is_last = side.end == end or (after := wording.document.form(side.end)) in _ENDS or after == "side"
         is_before = 0 <= side.first - words.end <= _TOKENS_BEFORE
-        return is_last and is_before and _TRAILING.issuperset(forms[words.end : side.first])
+        return is_last and is_before and _TRAILING.issuperset(wording.forms(words.end, side.first))
 
 
 def _elected(votes: Sequence[Counter[str]]) -> set[str]:

@@ -126,7 +126,7 @@ class Sites:
         return [listed for listed in near[first : last + 1] if not listed.is_vague]
 
     def _are_listed(self, one: _Site, other: _Site) -> bool:
-        between = self._report.forms[one.place.end : other.place.first]
+        between = self._report.wording.forms(one.place.end, other.place.first)
         return len(between) <= _LIST_TOKENS and not {",", "and", "/"}.isdisjoint(between) and "with" not in between
 
     def _regions(self, draft: Draft) -> frozenset[str]:

@@ -1,7 +1,7 @@
 """What the rest of the note makes of a name: no procedure, another one, or one with further parts."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from shallowcode.codesets.icd10pcs.drafts import SURE, Draft, leading, procedures
 from shallowcode.codesets.icd10pcs.phrases import Together, Variant, variants
@@ -12,7 +12,12 @@ from shallowcode.records import changed
 
 @lru_cache(maxsize=10_000)
 def _rules(code: str, effect: str) -> list[Variant]:
-    return [rule for rule in variants() if rule.effect == effect and rule.prefixes.match(code)]
+    return [rule for rule in _with_effect(effect) if rule.prefixes.match(code)]
+
+
+@cache
+def _with_effect(effect: str) -> list[Variant]:
+    return [rule for rule in variants() if rule.effect == effect]
 
 
 def _filled(template: str, code: str) -> str:

@@ -15,7 +15,7 @@ from shallowcode.facts.retrieval.catalogue import LEXICON, LOCAL, SYNONYM, TITLE
 from shallowcode.facts.retrieval.lucene import Postings
 from shallowcode.facts.retrieval.recipe import Recipe
 from shallowcode.facts.retrieval.statistics import Statistics
-from shallowcode.learn.arrays import Array, stable_hash
+from shallowcode.learn.arrays import Array, offsets, stable_hash
 from shallowcode.learn.kept import kept
 from shallowcode.learn.packed import Packed, pack
 from shallowcode.terminology.concepts import PROCEDURE, Concept, Terminology
@@ -77,6 +77,11 @@ class Index:
     def synonym_starts(self) -> Array:
         """Where each term's `synonym_keys` start."""
         return np.searchsorted(self.statistics.synonym_keys, np.arange(len(self.stems) + 1) * len(self.stems))
+
+    @cached_property
+    def usage_starts(self) -> Array:
+        """Where each concept's `usage_keys` start."""
+        return offsets(np.bincount(self.statistics.usage_keys // len(self.stems), minlength=len(self.is_procedure)))
 
     def described(self) -> Terminology:
         """The terminology with the descriptions that it was indexed by, to build another index from."""
