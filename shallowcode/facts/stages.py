@@ -8,7 +8,7 @@ import numpy as np
 from shallowcode.facts import boundaries
 from shallowcode.facts.alignment.clusters import cluster
 from shallowcode.facts.candidates import Candidates
-from shallowcode.facts.match import WORDS_AND_MISSING, match_features, words_and_missing
+from shallowcode.facts.match import match_features
 from shallowcode.facts.overlap import EQUAL, Overlaps, overlap_features, overlaps_among
 from shallowcode.facts.rejection import survivors
 from shallowcode.facts.retrieval.batch import Batch
@@ -16,19 +16,18 @@ from shallowcode.facts.retrieval.catalogue import LOCAL
 from shallowcode.facts.retrieval.inclusion import retrieve
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.facts.retrieval.windows import Retriever
+from shallowcode.facts.screen import screened
 from shallowcode.facts.settings import Settings
 from shallowcode.learn.arrays import Array, bit_ends, highest
 from shallowcode.learn.classifier import Classifier
 from shallowcode.learn.refinement import Refinement
-from shallowcode.learn.table import Keys, Table
+from shallowcode.learn.table import Table
 from shallowcode.records import Span
 
 # From this score a cluster is offered to the selector, even if it is no fact by itself.
 FLOOR = 0.08
 # A cluster that is exactly one of the user's own names scores at least this.
 LOCAL_SCORE = 0.95
-# A cluster that lacks a word is hopeless if training met its words in this many notes, and they were this seldom right.
-_HOPELESS_NOTES, _HOPELESS_RATE = 6, 0.03
 
 
 def find_candidates(batch: Batch, index: Index, retriever: Retriever) -> Candidates:
@@ -65,13 +64,9 @@ class Classifiers:
     threshold: float = 0.5
 
     def screened(self, candidates: Candidates) -> Candidates:
-        """Less the hopeless clusters, which then need no features; not in the paper. A refinement may rescue any."""
-        if any(refinement.classifier for refinement in self.refinements):
-            return candidates
-        keys = {WORDS_AND_MISSING: Keys(words_and_missing(candidates))}
-        rate, notes = self.match.counted(Table(len(candidates), keys=keys)).columns.values()
-        hopeless = (candidates.missing_words > 0) & (notes >= _HOPELESS_NOTES) & (rate < _HOPELESS_RATE)
-        return candidates.take(np.flatnonzero(~hopeless))
+        """A refinement with a classifier has learned to rescue weak clusters, so it gets them all."""
+        rescues = any(refinement.classifier for refinement in self.refinements)
+        return candidates if rescues else screened(candidates, self.match)
 
     def judge(self, candidates: Candidates) -> Judgement:
         families = self.settings.families
