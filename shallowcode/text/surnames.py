@@ -10,8 +10,8 @@ from shallowcode.text.words import STOP_WORDS
 # In characters, on each side.
 _NEAR = 50
 _NAME = r"(?P<name>[A-Z][A-Za-z]+)"
-_TITLE = r"(?i:\b(?:mr|mrs|ms|miss|dr|prof)\.?|\bname:)\s+"
-_BEFORE = re.compile(rf"(?P<title>{_TITLE})?\b{_NAME}(?:\s[A-Z]\.?)?(?:\s|-)\Z")
+_TITLE = r"(?i:\b(?:mr|mrs|ms|miss|dr|prof)\.?|\bname:)[ \t]+"
+_BEFORE = re.compile(rf"(?P<title>{_TITLE})?\b{_NAME}(?: [A-Z]\.?)?[ \xa0-]\Z")
 _LABEL = re.compile(r"(?i)\b(?:patient|name):\s*\Z")
 _AFTER_COMMA = re.compile(rf", ?{_NAME}(?=\s[A-Z]\b|\s*[\n,.(]|\s*\Z|\s\s|\s(?:DOB|MRN))")
 _INTRODUCED = re.compile(r"(?i)(?:,| is) an? \d+[- ]?(?:year|month|y/?o)|,? \(?(?:DOB|MRN)\b")
@@ -29,7 +29,9 @@ def is_surname(text: str, word: Span) -> bool:
     if not (given := _BEFORE.search(before)) or (name := given["name"].lower()) in STOP_WORDS or name in ("has", "had"):
         return False
     is_possessive = not text[start:end].isalpha()
-    return name in _given_names() or (not is_possessive and bool(given["title"] or _INTRODUCED.match(after)))
+    # Before a word in small letters, "MS." and "MR." are diagnoses.
+    is_titled = bool(given["title"]) and (given["name"].isupper() or not given["title"].startswith(("MS", "MR.")))
+    return name in _given_names() or (not is_possessive and (is_titled or bool(_INTRODUCED.match(after))))
 
 
 def _opens_line(before: str, name: str) -> bool:
