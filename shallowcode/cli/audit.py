@@ -47,6 +47,8 @@ def run(options: Namespace) -> int:
     console.print(f"Compared {len(judged):,} of {len(rows):,} codes with the rest of their note.")
     if judged:
         console.print("These are the least consistent, which need not mean wrong:", least)
+    else:
+        console.print("Each stands alone in its note, or the reference has no code of its branch.")
     checked = any(row["system"] == "icd10cm" and row["name"] for row in rows)
     count = f"{len(pairs):,}" if checked else "not checked, as no code is of ICD-10-CM"
     console.print(f"\nExcludes1 conflicts, allowed only for unrelated conditions: {count}")

@@ -167,6 +167,8 @@ def test_edin_et_al_cut_at_4000_cleaned_words(run, encoders, edin, caplog):
     assert (scores_of("model", ICD10, [fits]), caplog.text) == ([wanted], "")
     assert scores_of("model", ICD10, [fits + "otter " * 500]) == [wanted]
     assert "truncated" in caplog.text
+    status, _, err = run("code", "--text", fits + "otter " * 500, "--model", "model")
+    assert (status, "note text: truncated" in err) == (0, True)
 
 
 @pytest.mark.usefixtures("edin")
