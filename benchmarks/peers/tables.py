@@ -1,6 +1,7 @@
 """The tables of speed and of accuracy."""
 
 import json
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +12,16 @@ from benchmarks.peers.lines import read_lines, write_lines
 
 
 def speed(bench: Bench, systems: Sequence[str]) -> None:
-    figures = {system: bench.measure(system) for system in dict.fromkeys(("shallowcode", *systems))}
+    """A shared machine's pace drifts, so a peer is set against the mean of shallowcode's runs before and after it."""
+    ours, figures, ratios = [bench.measure("shallowcode")], {}, {"shallowcode": 1.0}
+    for system in (system for system in systems if system != "shallowcode"):
+        figures[system] = bench.measure(system)
+        ours.append(bench.measure("shallowcode"))
+        ratios[system] = statistics.mean(each["reports"] for each in ours[-2:]) / figures[system]["reports"]
+    figures = {"shallowcode": {key: statistics.median(each[key] for each in ours) for key in ours[0]}, **figures}
     print_header("System", "Words per CPU second", "shallowcode's speed over it", "Start to first note", "Peak memory")
     for system, measured in figures.items():
-        rate, ratio = round(measured["reports"], -2), figures["shallowcode"]["reports"] / measured["reports"]
+        rate, ratio = round(measured["reports"], -2), ratios[system]
         costs = f"{measured['start-up']:.1f} CPU s", f"{measured['memory']:,.0f} MB"
         print_row(SYSTEMS[system].title, f"{rate:,.0f}", f"{ratio:.{2 if ratio < 1 else 1}f}", *costs)
 
