@@ -19,7 +19,7 @@ from shallowcode.records import MAX_CHARACTERS, Code, CodedNote, Fact, ModelInfo
 
 RETRIEVERS = ("arrays", "lucene")
 
-_BATCH_CHARACTERS = 60_000
+_BATCH_CHARACTERS = 120_000
 _BATCH_NOTES = 500
 # For all coders, since they share memos and the switch of the garbage collector. Their kernels hold the GIL anyway.
 _ONE_AT_A_TIME = threading.RLock()

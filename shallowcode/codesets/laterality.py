@@ -78,7 +78,9 @@ class Laterality:
     def elsewhere(self, fact: Fact) -> str | None:
         """The side that the note gives, nearly always, to the part that a fact concerns."""
         parts = parts_named(fact.text) or parts_named(fact.name)
-        votes = sum((self._by_part[part] for part in parts), Counter[str]())
+        if not (given := [self._by_part[part] for part in parts if part in self._by_part]):
+            return None
+        votes = sum(given, Counter[str]())
         del votes["bilateral"]  # As a rule said of a normal examination.
         side, most = votes.most_common(1)[0] if votes else (None, 0)
         return side if most >= _MAJORITY * (votes.total() - most) else None

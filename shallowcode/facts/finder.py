@@ -17,7 +17,7 @@ from shallowcode.text.tagging import Tagger
 # A longer note is searched in pieces of about this many tokens, so that memory does not grow with it.
 _PIECE_TOKENS = 8_000
 # Whole notes are searched together up to this many.
-_BATCH_TOKENS = 15_000
+_BATCH_TOKENS = 25_000
 
 
 class FactFinder:

@@ -15,7 +15,7 @@ _ENDINGS = ("0ZZ", "XZZ", "ZZZ", ".ZZ", "...")
 _TABLE = 3
 _MEMORY = 10_000
 
-_stems = lru_cache(_MEMORY)(content_stems)
+_stems, _ending = lru_cache(_MEMORY)(content_stems), cache(re.compile)
 
 
 class Way(NamedTuple):
@@ -41,7 +41,7 @@ class UsualProcedures:
     def __init__(self, terminology: Terminology) -> None:
         self._terminology = terminology
         self.below, self._table_sides = cache(self._below), cache(self._sides_in)
-        self.stems = cache(self._stems_in)
+        self.stems, self._in_table = cache(self._stems_in), cache(self._listed_in)
         self._listed, self._ways = cache(self._listed_for), cache(self._ways_for)
         self.usual, self.open_positions = lru_cache(_MEMORY)(self._usual), cache(self._open_positions)
 
@@ -69,8 +69,13 @@ class UsualProcedures:
         return self.sides(code).get("right", code[:STEM])
 
     def _listed_for(self, stem: str) -> list[Way]:
-        listed = (way for way in _lexicon().get(stem[:_TABLE], ()) if self.found_as(way.code) == stem)
-        return [way for way in listed if self.is_valid(way.code)]
+        return [way for way in self._in_table(stem[:_TABLE]).get(stem, ()) if self.is_valid(way.code)]
+
+    def _listed_in(self, table: str) -> dict[str, list[Way]]:
+        found = defaultdict(list)
+        for way in _lexicon().get(table, ()):
+            found[self.found_as(way.code)].append(way)
+        return found
 
     def _ways_for(self, stem: str) -> list[Way]:
         """The lexicon's first, then those of the operation, then one without a name."""
@@ -80,7 +85,8 @@ class UsualProcedures:
         return [*self._listed(stem), *named, Way(self._first(stem, []), "567", [])]
 
     def _first(self, stem: str, endings: list[str]) -> str:
-        return next(c for ending in (*endings, *_ENDINGS) for c in self.below(stem) if re.fullmatch(ending, c[STEM:]))
+        patterns, below = map(_ending, (*endings, *_ENDINGS)), self.below(stem)
+        return next(code for pattern in patterns for code in below if pattern.fullmatch(code, STEM))
 
     def _usual(self, stem: str, description: str) -> str:
         """For the procedure that a description names. A phrase from training goes with the name most like it."""

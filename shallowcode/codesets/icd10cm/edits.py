@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from shallowcode.codesets.icd10cm.claim import Claim, Reason
-from shallowcode.codesets.icd10cm.tables import rows_of
+from shallowcode.codesets.icd10cm.tables import rows_with
 from shallowcode.codesets.icd10cm.tabular import Tabular
 from shallowcode.notes.patient import Patient
 from shallowcode.records import Flag
@@ -57,10 +57,10 @@ def misfits(codes: Tabular, code: str, patient: Patient) -> Iterator[tuple[str, 
 @lru_cache(maxsize=20_000)
 def _meant_for(codes: Tabular, code: str) -> list[tuple[str, str | None]]:
     """Whom a code is for, each with the code for anyone else."""
-    found = [(whom, instead.strip("-") or None) for patterns, (whom, instead) in rows_of("edits") if code in patterns]
+    found = [(whom, instead.strip("-") or None) for whom, instead in rows_with("edits", code)]
     title = codes.name(code).lower()
     # A woman's visit can be for "male factor infertility", and a man's for his "female partner".
-    if code[0] != "Z" and code[:3] != "Y07" and len(sexes := set(_SEX.findall(title))) == 1:
+    if "male" in title and code[0] != "Z" and code[:3] != "Y07" and len(sexes := set(_SEX.findall(title))) == 1:
         (sex,) = sexes
         other = _SEX.sub(_OTHER_SEX[sex], title)
         found.append(

@@ -40,7 +40,9 @@ class Encounters:
 
     def opened(self, code: str) -> str:
         """A fracture is closed unless the note calls one of its category open."""
-        wanted = self._open.get(code[:3], "") if code[0] == "S" and code[-1] in "AB" else ""
+        if code[0] != "S" or code[-1] not in "AB":
+            return code
+        wanted = self._open.get(code[:3], "")
         choices = filter(self._codes.has, (code[:-1] + character for character in wanted))
         return next((choice for choice in choices if "open fracture" in self._codes.name(choice)), code)
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -55,14 +55,14 @@ def _rows_by_letter(table: str, letter: str) -> list[tuple[Patterns, list[str]]]
     return [row for row in rows_of(table) if row[0].may_start_with(letter)]
 
 
-def _rows_with(table: str, code: str) -> Iterator[list[str]]:
+def rows_with(table: str, code: str) -> Iterator[list[str]]:
     return (rest for patterns, rest in _rows_by_letter(table, code[:1]) if code in patterns)
 
 
 @cache
 def lookup(table: str, code: str) -> list[str] | None:
     """The other cells of the first row whose patterns match a code."""
-    return next(_rows_with(table, code), None)
+    return next(rows_with(table, code), None)
 
 
 @cache
@@ -74,7 +74,7 @@ def patterns_of(table: str) -> Patterns:
 @cache
 def preceding(code: str) -> Patterns:
     """The codes that stand before this one on a claim."""
-    return patterns_in(" ".join(rest[0] for rest in _rows_with("sequence", code)))
+    return patterns_in(" ".join(rest[0] for rest in rows_with("sequence", code)))
 
 
 class PhraseTable:
@@ -84,15 +84,15 @@ class PhraseTable:
         rows = {str(at): row for at, row in enumerate(kb_rows(f"guidelines/{name}.tsv"))}
         self.rows = {number: row[:cells] for number, row in rows.items()}
         self.vocabulary = Vocabulary(((number, row[cells:]) for number, row in rows.items()), procedures=procedures)
-        self.rows_for = cache(self._rows_for)
+        self.rows_for, self._by_letter = cache(self._rows_for), cache(self._starting_with)
 
     def _rows_for(self, code: str) -> list[str]:
         """The rows whose first cell has a pattern for a code."""
-        return [number for number, patterns in self._patterns if code in patterns]
+        return [number for number, patterns in self._by_letter(code[:1]) if code in patterns]
 
-    @cached_property
-    def _patterns(self) -> list[tuple[str, Patterns]]:
-        return [(number, patterns_in(cells[0])) for number, cells in self.rows.items()]
+    def _starting_with(self, letter: str) -> list[tuple[str, Patterns]]:
+        rows = ((number, patterns_in(cells[0])) for number, cells in self.rows.items())
+        return [(number, patterns) for number, patterns in rows if patterns.may_start_with(letter)]
 
 
 phrase_table = cache(PhraseTable)
@@ -120,7 +120,7 @@ def explaining(code: str) -> Patterns | None:
     """The diagnoses of which a symptom is a routine part."""
     if code not in patterns_of("symptoms"):
         return None
-    return patterns_in(" ".join(rest[0] for rest in _rows_with("symptoms", code)))
+    return patterns_in(" ".join(rest[0] for rest in rows_with("symptoms", code)))
 
 
 @cache
@@ -132,7 +132,7 @@ def patterns_in(cell: str) -> Patterns:
 @cache
 def questions(code: str) -> list[str]:
     """What to ask for a more specific code."""
-    return [rest[0] for rest in _rows_with("questions", code)]
+    return [rest[0] for rest in rows_with("questions", code)]
 
 
 @cache

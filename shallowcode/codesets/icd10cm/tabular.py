@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from shallowcode.codesets.icd10cm.tables import Patterns, sided_form
+from shallowcode.codesets.icd10cm.tables import Patterns, patterns_in, sided_form
 from shallowcode.problems.proposals import Proposal
 from shallowcode.records import Flag
 from shallowcode.terminology.concepts import Concept, Terminology
@@ -144,6 +144,10 @@ class Tabular:
     def _notes(self, code: str) -> tuple[Patterns, Patterns]:
         """The Excludes1 and the "code first" notes of a code and its ancestors."""
         line = [self._concept(code)]
-        while (above := line[-1].parents) and self.has(above[0]) and self._concept(above[0]) not in line:
+        while (above := line[-1].parents) and self.has(above[0]) and all(above[0] != each.code for each in line):
             line.append(self._concept(above[0]))
-        return Patterns(*(p for c in line for p in c.excludes)), Patterns(*(p for c in line for p in c.code_first))
+        excludes, first = (
+            " ".join([p for c in line for p in c.excludes]),
+            " ".join([p for c in line for p in c.code_first]),
+        )
+        return patterns_in(excludes), patterns_in(first)

@@ -48,7 +48,7 @@ def with_axes(report: Report, drafts: Sequence[Draft]) -> list[Draft]:
 
 
 def _settled(report: Report, mentions: list[Draft], position: int) -> list[Draft]:
-    if not any(str(position) in draft.open for draft in mentions):
+    if str(position) not in "".join([draft.open for draft in mentions]):
         return mentions
     statements = [_stated(report, draft, position) for draft in mentions]
     sure = [

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import compress
 from typing import NamedTuple
 
 from shallowcode.codesets.icd10pcs.anatomy import part_of, with_part
@@ -129,7 +130,7 @@ class Spine:
     def _levels(self) -> list[_Levels]:
         """ "L4", "C5-6" and "T11 through L2"."""
         forms, found = self._report.forms, list[_Levels]()
-        for at, form in enumerate(forms):
+        for at, form in compress(enumerate(forms), map(_LEVEL.fullmatch, forms)):
             if (found and at < found[-1].end) or (top := _vertebra(form)) is None:
                 continue
             end, bottom = at + 1, top

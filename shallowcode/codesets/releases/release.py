@@ -55,7 +55,10 @@ class Release:
         self._tables, self._base, self.titles = tables, base, cache(titles)
 
     def change(self, code: str) -> Change | None:
-        return next(filter(None, (table.get(code) for table in self._tables)), None)
+        for table in self._tables:
+            if change := table.get(code):
+                return change
+        return None
 
     def changes_in(self, group: str) -> Iterable[Change]:
         """Those of the codes that share their first three characters."""
