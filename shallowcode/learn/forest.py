@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shallowcode.learn.arrays import Array, first_bit, offsets
-from shallowcode.learn.kernels import kernel, light_kernel
+from shallowcode.learn.kernels import light_kernel
 
 MOST_LEAVES = 32
 
@@ -51,15 +51,20 @@ def forest_of(model: str) -> Forest:
     threshold = exact.clip(-(largest := np.finfo(np.float32).max), largest).astype(np.float32)
     threshold[threshold > exact] = np.nextafter(threshold[threshold > exact], np.float32(-np.inf))
     missing_right = np.where(kind & _MISSING_IS_NAN, kind & _DEFAULT_LEFT == 0, exact < 0)
-    kept, value = _in_order(starts, column("left_child"), column("right_child"), column("leaf_value", np.float64))
-    return Forest(starts, (2 * column("split_feature") + missing_right).astype(np.uint32), threshold, kept, value)
+    kept, value = np.zeros(len(kind), np.uint32), np.zeros((len(leaves), MOST_LEAVES))
+    forest = Forest(starts, (2 * column("split_feature") + missing_right).astype(np.uint32), threshold, kept, value)
+    children = column("left_child"), column("right_child")
+    _order_leaves(forest, *children, column("leaf_value", np.float64), np.zeros_like(kind), np.zeros_like(kind))
+    return forest
 
 
-@kernel
-def _in_order(starts: Array, left: Array, right: Array, values: Array) -> tuple[Array, Array]:
-    """`Forest.kept` and `Forest.value`. LightGBM numbers a tree's leaf `n` as `~n`, and a split after its parent."""
-    kept, value = np.zeros(len(left), np.uint32), np.zeros((len(starts) - 1, MOST_LEAVES))
-    below, first = np.zeros(len(left), np.int64), np.zeros(len(left), np.int64)
+@light_kernel
+def _order_leaves(forest: Forest, left: Array, right: Array, values: Array, below: Array, first: Array) -> None:
+    """Write `kept` and `value`. LightGBM numbers a tree's leaf `n` as `~n`, and a split after its parent.
+
+    On the way, `below` counts each split's leaves, and `first` holds the place of its leftmost one.
+    """
+    starts, kept, value = forest.starts, forest.kept, forest.value
     for tree in range(len(starts) - 1):
         root, end = starts[tree], starts[tree + 1]
         value[tree, 0] = values[root + tree]
@@ -74,14 +79,18 @@ def _in_order(starts: Array, left: Array, right: Array, values: Array) -> tuple[
                     value[tree, place] = values[root + tree + ~child]
                 else:
                     first[root + child] = place
-    return kept, value
 
 
-@kernel
 def walk(forest: Forest, columns: Array) -> Array:
     """The log-odds of each row of a (features, rows) matrix."""
     total, leaves = np.zeros(columns.shape[1]), np.empty(_BLOCK, np.uint32)
-    block = np.zeros((2 * len(columns), _BLOCK), np.float32)
+    _add_trees(forest, columns, np.zeros((2 * len(columns), _BLOCK), np.float32), leaves, total)
+    return total
+
+
+@light_kernel
+def _add_trees(forest: Forest, columns: Array, block: Array, leaves: Array, total: Array) -> None:
+    """`block` and `leaves` are room for one block of rows."""
     for start in range(0, len(total), _BLOCK):
         size = min(_BLOCK, len(total) - start)
         for feature in range(len(columns)):
@@ -92,7 +101,6 @@ def walk(forest: Forest, columns: Array) -> Array:
             _fill_leaves(forest, forest.starts[tree], forest.starts[tree + 1], block, leaves)
             for row in range(size):
                 total[np.uint64(start + row)] += forest.value[tree, np.uint64(first_bit(leaves[row]))]
-    return total
 
 
 @light_kernel

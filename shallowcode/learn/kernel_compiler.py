@@ -1,5 +1,6 @@
 """numba's compiler, less the work that kernels do not need. It makes machine code that is as fast."""
 
+from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -57,11 +58,45 @@ class _Whole(_Library):
         return llvm.parse_assembly(f'define void @"{wrapper}"() {{ ret void }}')
 
 
+class _Operator(types.Function):
+    """numba tries all its ways to type `a + b` at each use, many times over. It remembers what gave a number."""
+
+    def __init__(self, usual: types.Function, context: Any) -> None:
+        super().__init__(usual.templates)
+        self._context, self._signatures = context, dict[tuple[types.Type, ...], Any]()
+
+    def get_call_type(self, _: Any, arguments: Any, keywords: Any) -> Any:
+        if (signature := self._signatures.get(tuple(arguments))) is None:
+            signature = super().get_call_type(self._context, arguments, keywords)
+            if signature and isinstance(signature.return_type, types.Number | types.Boolean):
+                self._signatures[tuple(arguments)] = signature
+        return signature
+
+
+class _Typing:
+    """numba's typing context, with `_Operator`s for its own."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_value_type(self, value: object) -> Any:
+        found = self._context.resolve_value_type(value)
+        return _operator(found, self._context) if getattr(value, "__module__", None) == "_operator" else found
+
+
+_operator, _typing = cache(_Operator), cache(_Typing)
+
+
 class _Compiler(Compiler):
     library_class: type[_Library] = _Whole
 
     def define_pipelines(self) -> Any:
         state = self.state
+        state.typingctx = _typing(state.typingctx)
+        state.targetctx = state.targetctx.subtarget(typing_context=state.typingctx)
         state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         state.flags.no_compile = self.library_class is _Part

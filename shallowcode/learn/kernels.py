@@ -7,6 +7,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TypeVar, cast
 
@@ -58,8 +59,13 @@ class Kernel:
     @cached_property
     def digest(self) -> bytes:
         """Of its code, with the constants and kernels that it names. numba alone misses those of other files."""
-        essence = self._options, _essence(self.py_func.__code__, self.py_func.__globals__)
+        essence = _compiler_digest(), self._options, _essence(self.py_func.__code__, self.py_func.__globals__)
         return hashlib.sha256(repr(essence).encode()).digest()
+
+
+@cache
+def _compiler_digest() -> bytes:
+    return hashlib.sha256(Path(__file__).with_name("kernel_compiler.py").read_bytes()).digest()
 
 
 def _essence(value: object, names: dict[str, Any], attributes: tuple[str, ...] = ()) -> object:

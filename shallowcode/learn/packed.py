@@ -1,5 +1,8 @@
 """Many strings in one memory-mapped file, so that opening costs nothing and processes share one copy."""
 
+import os
+import sys
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -38,6 +41,22 @@ class Packed(Sequence[str]):
         starts = self._starts[first : end + 1].tolist()
         whole = self._bytes[starts[0] : starts[-1]].tobytes()
         return [whole[a - starts[0] : b - starts[0]].decode("utf-8", "surrogatepass") for a, b in pairwise(starts)]
+
+
+class ScatteredPacked(Packed):
+    """A large file of which few strings are wanted. Each is read, since a map would take up megabytes around it."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        super().__init__(folder, name)
+        self._file = os.open(folder / f"{name}.bytes.npy", os.O_RDONLY)
+        self._header = os.fstat(self._file).st_size - len(self._bytes)
+        weakref.finalize(self, os.close, self._file)
+
+    if sys.platform != "win32":  # It has no `pread`.
+
+        def __getitem__(self, at: Any) -> Any:
+            start, end = self._starts[at], self._starts[at + 1]
+            return os.pread(self._file, end - start, self._header + start).decode("utf-8", "surrogatepass")
 
 
 class SortedPacked(Packed):

@@ -7,6 +7,7 @@ from functools import cached_property
 from shallowcode.facts.retrieval.batch import Encoder
 from shallowcode.facts.retrieval.index import Index
 from shallowcode.learn.arrays import Array
+from shallowcode.learn.heap import release_free_memory
 from shallowcode.learn.refinement import Refinement
 from shallowcode.learn.table import Table
 from shallowcode.problems.candidates import CandidateFinder, Candidates
@@ -19,6 +20,9 @@ from shallowcode.problems.standing import standing
 from shallowcode.terminology.concepts import INPATIENT_SYSTEMS
 
 Proposals = list[list[Proposal]]
+
+# The arrays of so many facts leave tens of megabytes free. An ordinary batch has far fewer.
+_MANY_FACTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,10 @@ def with_standing(features: Features, scores: Array) -> Table:
     return features.table | Table(len(scores), standing(features.relations, scores))
 
 
+# The arrays of so many facts leave tens of megabytes free. An ordinary batch has far fewer.
+_MANY_FACTS = 20_000
+
+
 @dataclass(frozen=True)
 class Selection:
     """A selector at work on one index."""
@@ -72,6 +80,8 @@ class Selection:
     def select(self, cases: Sequence[Case]) -> Proposals:
         proposals, features = self.propose(cases)
         scores = self.selector.scores(features)
+        if sum(len(case.facts) for case in cases) > _MANY_FACTS:
+            release_free_memory()
         return self.settle(
             cases, proposals, scores, self.selector.threshold, self.selector.precedence(features, scores)
         )

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shallowcode.learn.arrays import Array, look_up, stable_hash
+from shallowcode.learn.arrays import Array, stable_hash
+from shallowcode.learn.hashed import HashTable
 from shallowcode.terminology.concepts import Key
 from shallowcode.terminology.hierarchy import Hierarchy
 
@@ -23,7 +24,9 @@ class Usage(NamedTuple):
     def by_concept(self, hierarchy: Hierarchy) -> Array:
         """The logarithm of each concept's counts."""
         levels = np.concatenate([np.zeros((1, len(SETTINGS_OF_CARE)), np.uint8), self.levels]) / np.float32(_STEPS)
-        return levels[look_up(self.codes, np.arange(1, len(levels)), hierarchy.code)]
+        rows = HashTable()
+        rows.put(self.codes, np.arange(len(self.codes)))
+        return levels[rows.get(hierarchy.code) + 1]
 
 
 def usage_of(counts: Mapping[Key, Sequence[int]]) -> Usage:

@@ -12,7 +12,7 @@ import numpy as np
 
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.memo import Memo
-from shallowcode.learn.packed import Packed, SortedPacked, pack
+from shallowcode.learn.packed import Packed, ScatteredPacked, SortedPacked, pack
 from shallowcode.terminology.concepts import Concept, Key, Retired, SortedCodes, Terminology, sort_key
 from shallowcode.terminology.sides import side_table
 
@@ -59,7 +59,7 @@ def _concept_in(row: str) -> Concept:
 
 class StoredTerminology(Terminology):
     def __init__(self, folder: Path, releases: Mapping[str, str]) -> None:
-        self.concepts = _Concepts(Packed(folder, "concepts"))
+        self.concepts = _Concepts(ScatteredPacked(folder, "concepts"))
         self.releases = dict(releases)
         self.sorted_codes = SortedCodes(SortedPacked(folder, "codes"), np.load(folder / "codes.positions.npy").data)
         self.position = _Positions(self.sorted_codes)

@@ -133,21 +133,23 @@ def headings_within(text: str, tokens: Tokens, bodies: Array, headings: Headings
 @kernel
 def _places_within(tokens: Tokens, bodies: Array) -> Array:
     """Rows of a first token, a colon, and whether that token opens its sentence, from the longest run."""
-    rows = [0] * 0  # numba needs the type.
-    since = sentence = 0
+    rows = np.empty((len(tokens.mark), 3), np.int64)  # A colon has no more rows than tokens since the last.
+    since = sentence = count = 0
     for colon in range(len(tokens.mark)):
         if tokens.mark[colon] != _COLON:
             continue
         while sentence + 1 < len(bodies) and bodies[sentence + 1] <= colon:
             sentence += 1
-        body, before = bodies[sentence], len(rows)
+        body, before = bodies[sentence], count
         for first in range(max(body, since + 1, colon - _INNER_HEADING_TOKENS), colon):
             if first > body and _may_start_heading(tokens, first, since >= body and since > 0):
-                if len(rows) == before and since <= body and colon - body <= _HEADING_TOKENS:
-                    rows.extend((body, colon, 1))
-                rows.extend((first, colon, 0))
+                if count == before and since <= body and colon - body <= _HEADING_TOKENS:
+                    rows[count, 0], rows[count, 1], rows[count, 2] = body, colon, 1
+                    count += 1
+                rows[count, 0], rows[count, 1], rows[count, 2] = first, colon, 0
+                count += 1
         since = colon
-    return np.array(rows).reshape(-1, 3)
+    return rows[:count]
 
 
 @light_kernel

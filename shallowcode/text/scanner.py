@@ -13,9 +13,9 @@ from shallowcode.text import gaps
 
 _PREFIXES = sorted(kb_words("prefixes.tsv"))
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f\xad]+[^\W_]*)*"
-TOKEN = re.compile(
-    rf"\d+\.\d+|(?:(?a:(?i:{'|'.join(_PREFIXES)}))-(?=[^\W\d_]{{3}}))?{_LETTERS}(?:['’][sS](?![^\W_]))?|[^\s\u200b\ufeff]"
-)
+# Looking for the hyphen first spares most words the list.
+_PREFIX = rf"(?=[A-Za-z]++-)(?a:(?i:{'|'.join(_PREFIXES)}))-(?=[^\W\d_]{{3}})"
+TOKEN = re.compile(rf"\d+\.\d+|(?:{_PREFIX})?{_LETTERS}(?:['’][sS](?![^\W_]))?|[^\s\u200b\ufeff]")
 
 
 class Scanned(NamedTuple):
