@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from shallowcode.learn.arrays import Array, offsets
+from shallowcode.learn.kept import kept
 from shallowcode.learn.kernels import kernel
 from shallowcode.text.phrases import Phrases, Trie, matches_in
 from shallowcode.text.tokens import CAPITALS, Tokens
@@ -31,17 +32,28 @@ def _choices(part: str) -> list[str]:
 
 
 class Vocabulary:
-    """Meanings with their phrases. One in capitals counts only in capitals. One after `!` hides those within it."""
+    """Meanings with their phrases. One in capitals counts only in capitals. One after `!` hides those within it.
 
-    def __init__(self, rows: Iterable[tuple[str, Iterable[str]]], *, procedures: bool = False) -> None:
-        listed = [(meaning, spelt) for meaning, phrases in rows for phrase in phrases for spelt in spellings(phrase)]
+    A vocabulary with a `name` is kept in the cache.
+    """
+
+    def __init__(
+        self, rows: Iterable[tuple[str, Iterable[str]]], name: str | None = None, *, procedures: bool = False
+    ) -> None:
+        written = [(meaning, phrase) for meaning, phrases in rows for phrase in phrases]
         self.procedures = procedures
-        self.meanings = list(dict.fromkeys(meaning for meaning, _ in listed))
+        self.meanings = list(dict.fromkeys(meaning for meaning, _ in written))
         self.numbers = {meaning: at for at, meaning in enumerate(self.meanings)}
+        *trie, self._starts, self._entries = kept(name, lambda: self._compiled(written))
+        self._trie = Trie(*trie)
+
+    def _compiled(self, written: Iterable[tuple[str, str]]) -> list[Array]:
+        """The trie, then the `starts` and the `entries` of `_search`."""
+        listed = [(meaning, spelt) for meaning, phrase in written for spelt in spellings(phrase)]
         phrases = Phrases([phrase.removeprefix("!") for _, phrase in listed])
         entries = np.array([(self.numbers[meaning], p[0] == "!", p.isupper()) for meaning, p in listed], np.int64)
-        self._trie, self._entries = phrases.trie, entries.reshape(-1, 3)[np.argsort(phrases.same, kind="stable")]
-        self._starts = offsets(np.bincount(phrases.same, minlength=len(listed)))
+        starts = offsets(np.bincount(phrases.same, minlength=len(listed)))
+        return [*phrases.trie, starts, entries.reshape(-1, 3)[np.argsort(phrases.same, kind="stable")]]
 
     def search(self, tokens: Tokens) -> Array:
         """Each meaning's longest phrases from left to right, as three rows: first tokens, ends and meanings."""

@@ -52,7 +52,7 @@ def within(mentions: Sequence[Mention], first: int, end: int) -> Sequence[Mentio
 
 @cache
 def _general() -> Vocabulary:
-    return Vocabulary((meaning, phrases) for meaning, *phrases in kb_rows("guidelines/wording.tsv"))
+    return Vocabulary(((meaning, phrases) for meaning, *phrases in kb_rows("guidelines/wording.tsv")), "wording")
 
 
 class _Found(dict[str | None, Sequence[Mention]]):

@@ -1,5 +1,6 @@
 """A LightGBM classifier over a table's columns and the counts of its keys."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,9 @@ import numpy as np
 from shallowcode.learn.arrays import Array
 from shallowcode.learn.counts import Counts, Examples, count
 from shallowcode.learn.forest import Forest, forest_of, walk
+from shallowcode.learn.kept import kept
 from shallowcode.learn.table import Table
+from shallowcode.resources import DATA
 
 PARAMETERS = {
     "objective": "binary",
@@ -34,11 +37,12 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Classifier:
-    """`trees` is LightGBM's text format."""
+    """`trees` is LightGBM's text format. The forest of a classifier that `is_built_in` is kept in the cache."""
 
     trees: str
     counts: Counts
     base_rate: float
+    is_built_in: bool = False
 
     @cached_property
     def _features(self) -> list[str]:
@@ -46,7 +50,8 @@ class Classifier:
 
     @cached_property
     def _forest(self) -> Forest:
-        return forest_of(self.trees)
+        name = f"forest-{hashlib.sha256(self.trees.encode()).hexdigest()[:16]}" if self.is_built_in else None
+        return Forest(*kept(name, lambda: forest_of(self.trees)))
 
     def counted(self, table: Table) -> Table:
         """The table with its keys' counts among its columns."""
@@ -79,7 +84,7 @@ class Classifier:
     def load(cls, folder: Path, name: str) -> Self:
         trees = (folder / f"{name}.txt").read_text(encoding="utf-8")
         keys, notes, rate = (np.load(folder / f"{name}.{part}.npy") for part in ("keys", "notes", "rate"))
-        return cls(trees, Counts(keys, notes), float(rate))
+        return cls(trees, Counts(keys, notes), float(rate), folder.parent == DATA / "models")
 
 
 def fit(table: Table, examples: Examples, size: Size, seed: int) -> tuple[Classifier, Table]:

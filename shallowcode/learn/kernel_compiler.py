@@ -114,6 +114,9 @@ class ForPython(CPUDispatcher):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions=options, pipeline_class=_Compiler)
 
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would search all installed packages for its extensions, of which kernels use none."""
+
 
 class ForKernels(CPUDispatcher):
     def __init__(self, function: Any, options: dict[str, Any]) -> None:

@@ -86,7 +86,7 @@ def vocabulary() -> Vocabulary:
                     continue
                 for phrase in re.split(" &&? ", cell.removeprefix("~")):
                     rows.setdefault(_meaning(phrase), [phrase])
-    return Vocabulary(rows.items(), procedures=True)
+    return Vocabulary(rows.items(), "procedures", procedures=True)
 
 
 def _meaning(phrase: str) -> str:
