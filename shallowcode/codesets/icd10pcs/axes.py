@@ -97,15 +97,21 @@ def nearest(codes: UsualProcedures, code: str, free: str) -> str:
 
 
 @lru_cache(_MEMORY)
-def _rules(stem: str, position: int) -> list[AxisRule]:
-    return [rule for rule in axis_rules() if rule.position == position and rule.prefixes.match(stem)]
+def _rows(stem: str, position: int) -> tuple[int, ...]:
+    """The places of its rules among all. Many prefixes have the same, and so share what follows from them."""
+    return tuple(at for at, rule in enumerate(axis_rules()) if rule.position == position and rule.prefixes.match(stem))
 
 
 @lru_cache(_MEMORY)
-def _opened_by(stem: str, position: int) -> dict[str, list[tuple[int, int, Together]]]:
+def _rules(rows: tuple[int, ...]) -> list[AxisRule]:
+    return [axis_rules()[row] for row in rows]
+
+
+@lru_cache(_MEMORY)
+def _opened_by(rows: tuple[int, ...]) -> dict[str, list[tuple[int, int, Together]]]:
     """By the meaning that they start with, the phrases that `_rules` want, each after its rule's place and its own."""
     found: dict[str, list[tuple[int, int, Together]]] = {}
-    for at, rule in enumerate(_rules(stem, position)):
+    for at, rule in enumerate(_rules(rows)):
         for number, (phrases, *_) in enumerate(rule.clues.wanted):
             found.setdefault(phrases[0], []).append((at, number, phrases))
     return found
@@ -116,8 +122,8 @@ def _stated(report: Report, draft: Draft, position: int) -> _Said | None:
     if str(position) not in draft.open:
         is_named = position == APPROACH and not draft.is_implied
         return _Said([draft.code[position - 1]], draft.fact.text) if is_named else None
-    rules = _rules(draft.code[:STEM], position)
-    opened = _opened_by(draft.code[:STEM], position)
+    rows = _rows(draft.code[:STEM], position)
+    rules, opened = _rules(rows), _opened_by(rows)
     found = [
         (words, at)
         for at, _, phrases in sorted(
@@ -139,7 +145,7 @@ def _in_note(report: Report, draft: Draft, position: int) -> _Said | None:
     is_puncture = draft.code[APPROACH - 1] not in "04" and not (report.is_operative and draft.code[:3] in _EITHER_WAY)
     if position == APPROACH and is_puncture:
         return None
-    for rule in (rule for rule in _rules(draft.code[:STEM], position) if rule.reach == "note"):
+    for rule in (rule for rule in _rules(_rows(draft.code[:STEM], position)) if rule.reach == "note"):
         for sentences in rule.clues.wanted:
             if told := report.told(sentences[0]):
                 return _Said(rule.values, report.words(told[0]))
