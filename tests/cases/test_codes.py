@@ -2,6 +2,7 @@
 
 import pytest
 
+import shallowcode
 from shallowcode import Note
 
 CASES = {
@@ -155,6 +156,12 @@ def test_an_excludes1_conflict_is_flagged_and_kept(coder):
     found = flags(coder, "Assessment: Type 1 diabetes. Steroid-induced diabetes.")
     assert "E09.9" in found["E10.9"]["excludes1"].codes
     assert "E10.9" in found["E09.9"]["excludes1"].codes
+
+
+def test_a_conflict_is_only_with_a_code_that_is_given():
+    (code,) = shallowcode.load(top=1).code("Assessment: Type 1 diabetes. Steroid-induced diabetes.").codes
+    assert code.code in ("E10.9", "E09.9")
+    assert "excludes1" not in {flag.kind for flag in code.flags}
 
 
 def test_a_missing_code_first_partner_is_flagged(coder):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from shallowcode.learn.counts import Examples, count
+from shallowcode.learn.arrays import mix, stable_hash
+from shallowcode.learn.counts import Counts, Examples, count
 from shallowcode.learn.table import Keys, Table
 
 SIZE, BASE_RATE = 120, 0.3
@@ -66,3 +67,15 @@ def test_a_folds_labels_change_only_other_folds_columns(data):
     )
     assert np.array_equal(before[own], after[own], equal_nan=True)
     assert not np.array_equal(before[~own], after[~own], equal_nan=True)
+
+
+@pytest.mark.parametrize("crowd", [0, 2**62, 2**63 - 2**20], ids=["first", "middle", "last"])
+def test_counts_give_back_what_they_were_made_from_though_keys_crowd(crowd):
+    random, hashes = np.random.default_rng(0), np.arange(50)
+    known = mix(stable_hash("one"), hashes[:25])
+    keys = np.sort(np.concatenate([known, crowd + np.arange(40)]))
+    notes = random.integers(1, 2**30, size=(len(keys), 2), dtype=np.int32)
+    counts = Counts(keys, notes)
+    assert [part.tolist() for part in counts.stored()] == [keys.tolist(), notes.tolist()]
+    seen = counts.columns(Table(len(hashes), keys={"one": Keys(hashes)}), BASE_RATE)["one.seen"]
+    np.testing.assert_allclose(seen, [*notes[keys.searchsorted(known)].sum(axis=1), *[0] * 25], rtol=1e-6)
