@@ -41,7 +41,7 @@ def add_to(add_parser: AddParser) -> None:
 
 def run(options: Namespace) -> int:
     found = shallowcode.embed(options.kb, out=options.out, **{name: getattr(options, name) for name in _OPTIONS})
-    kept = f"epoch {found['epoch']}" if found["epoch"] else "the start"
+    kept = f"epoch {found['epoch']}" if found["epoch"] else "the starting points, untrained"
     print(f"Wrote {options.out}: {found['codes']:,} codes, from {kept}.")
     print("Closure MAP {map:.3f}, mean rank {mean_rank:.2f}, distortion {distortion:.3f}.".format(**found))
     return 0
