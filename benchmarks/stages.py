@@ -17,13 +17,13 @@ STAGES = {
     "Words to arrays": ("facts.retrieval.batch",),
     "Window search and inclusion": ("facts.retrieval.inclusion",),
     "Alignment and clusters": ("facts.alignment",),
-    "Match and overlap classifiers": ("facts.stages.judge",),
+    "Match and overlap classifiers": ("facts.stages.screened", "facts.stages.judge"),
     "Spans, assertion and facts": ("facts.mentions",),
-    "Procedure codes": ("codesets.icd10pcs.completion",),
+    "Procedure codes and senses of words": ("codesets.icd.completed",),
     "Proposals": ("problems.selector.first_proposals",),
     "Linking and the ranker": ("problems.selector.candidates", "problems.ranker", "problems.mentions"),
     "The selector": ("problems.selector.features", "problems.selector.scores", "problems.selector.precedence"),
-    "Hard rules and edits": ("problems.selector.settle",),
+    "Hard rules and edits": ("problems.selector.settle", "problems.selector.ordered", "codesets.icd.remarks"),
     "Moving to the note's release": ("coder.dating",),
 }
 REST = "Records and JSON"

@@ -33,10 +33,9 @@ def primary_sites(wording: Wording) -> Iterator[tuple[Mention, str]]:
     for metastatic in (words for words in wording.found("metastatic") if words.holds):
         table = phrase_table("primary_sites", 1)
         for site in wording.near(metastatic, None, table.vocabulary):
-            follows = 0 < site.first - metastatic.end < _TO_PREPOSITION and wording.forms(site.end, site.end + 1) == [
-                "to"
-            ]
-            if follows and is_primary_site(wording, site) and wording.before(site, "carcinoma", _TO_PRIMARY_SITE):
+            follows = 0 < site.first - metastatic.end < _TO_PREPOSITION
+            is_origin = follows and wording.forms(site.end, site.end + 1) == ["to"] and is_primary_site(wording, site)
+            if is_origin and wording.before(site, "carcinoma", _TO_PRIMARY_SITE):
                 yield site, table.rows[site.meaning][0]
 
 
