@@ -43,3 +43,8 @@ def test_it_drops_many_clusters_and_only_weak_ones_that_lack_a_word(model, candi
 def test_a_refinement_that_may_rescue_a_cluster_gets_them_all(model, candidates):
     refined = replace(model.classifiers, refinements=(Refinement(classifier=model.classifiers.match),))
     assert len(refined.screened(candidates)) == len(candidates)
+
+
+def test_faint_clusters_stay_in_an_index_without_everyday_names(model, candidates):
+    plain = replace(candidates, index=replace(model.index, recipe=replace(model.index.recipe, lexicon=False)))
+    assert len(model.classifiers.screened(candidates)) < len(model.classifiers.screened(plain)) < len(candidates)

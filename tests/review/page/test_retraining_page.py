@@ -58,9 +58,11 @@ def test_one_that_cannot_be_scored_is_refused_and_one_can_be_stopped(server, add
     tab.sees("#training", "Not retrained: a new model is scored on at least")
     assert tab.texts("#training td")[-1] == "refused"
     hold.touch()
-    tab.do("r", "s")
-    hold.unlink()
+    for key in "rs":  # A run says why it is refused a moment before it ends.
+        tab.find(f"[data-focus='key {key}']").wait_for()
+        tab.do(key)
     tab.sees("#training", "Stopped")
+    hold.unlink()
     assert set(server.path.parent.iterdir()) == files and first.at(3, 2)["entries"] == []
 
 
