@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from shallowcode.coder.adapted.steps import Step
@@ -23,7 +22,7 @@ class Taught(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """`taught` is called on first use, since coding does without.
+    """`taught` is a function, so that loading need not read what coding does without.
 
     `adaptation` is what local notes have added. With a `calendar`, each note is coded in the release of its date.
     `names` are those of a user's lexicon for codes that the index lacks, and count as local rules.
@@ -37,10 +36,10 @@ class Model:
     calendar: Calendar | None = None
     names: Pairs = ()
 
-    @cached_property
+    @property
     def mentions(self) -> Sequence[Mention]:
         return self.taught().mentions
 
-    @cached_property
+    @property
     def seen(self) -> frozenset[int]:
         return self.taught().seen

@@ -54,10 +54,9 @@ class Families:
     def _in_category(self, system: str, category: str, sevenths: tuple[str, ...]) -> Array:
         """A row of `Family` for each code. A later encounter has the names of the first."""
         codes, hashed = self._terminology.starting(system, category), stable_hash(category)
-        is_open = system != SYSTEM or not patterns_of("unconfirmed").among(sorted(codes))
         rows = [
             (position, position if "" in sevenths else codes.get(f"{code[:SEVENTH]}A", position), hashed)
             for code, position in codes.items()
-            if code[SEVENTH:] in sevenths and (is_open or not _needs_confirming(system, code))
+            if code[SEVENTH:] in sevenths and not _needs_confirming(system, code)
         ]
         return np.array(rows, np.int64).reshape(-1, 3)

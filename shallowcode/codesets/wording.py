@@ -1,7 +1,7 @@
 """The phrases that the guidelines look for in a note, each with its own assertion."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
@@ -65,19 +65,18 @@ class _Found(dict[str | None, Sequence[Mention]]):
         self._present = set(self._numbers)
 
     def __missing__(self, meaning: str | None) -> Sequence[Mention]:
-        found: Sequence[Mention] = ()
-        if meaning is None and self._numbers:
-            found = self._mentions(range(len(self._numbers)))
-        elif meaning is not None and (number := self._vocabulary.numbers.get(meaning)) in self._present:
-            found = self._mentions((self._rows[2] == number).nonzero()[0].tolist())
-        self[meaning] = found
+        rows: Sequence[int] = ()
+        if meaning is None:
+            rows = range(len(self._numbers))
+        elif (number := self._vocabulary.numbers.get(meaning)) in self._present:
+            rows = (self._rows[2] == number).nonzero()[0].tolist()
+        found = self[meaning] = self._mentions(rows)
         return found
 
     def between(self, first: int, end: int) -> Sequence[Mention]:
         """Of any meaning, those that start among some tokens."""
         starts = self._rows[0].data
-        rows = range(bisect_left(starts, first), bisect_left(starts, end))
-        return self._mentions(rows) if rows else ()
+        return self._mentions(range(bisect_left(starts, first), bisect_left(starts, end)))
 
     @cached_property
     def _columns(self) -> tuple[memoryview, memoryview, memoryview]:
@@ -86,7 +85,9 @@ class _Found(dict[str | None, Sequence[Mention]]):
         reached = self._document.meanings(*runs(first, end), procedures=self._vocabulary.procedures)
         return first.data, end.data, reached.data
 
-    def _mentions(self, rows: Iterable[int]) -> Sequence[Mention]:
+    def _mentions(self, rows: Sequence[int]) -> Sequence[Mention]:
+        if not rows:
+            return ()
         (first, end, reached), numbers, meanings = self._columns, self._numbers, self._vocabulary.meanings
         decided = self._document.decided[self._vocabulary.procedures]
         return [Mention(first[row], end[row], meanings[numbers[row]], decided[reached[row]]) for row in rows]

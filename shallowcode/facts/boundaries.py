@@ -194,16 +194,13 @@ def _fragments(candidates: Candidates, row: Array, token: Array) -> dict[int, tu
     start, end, same = tokens.start[token], tokens.end[token], row[1:] == row[:-1]
     joined = same & ((np.diff(tokens.source[token]) == 1) | (start[1:] <= end[:-1]))
     # The words of a long form share their offsets, so one of them may be left out and still part nothing.
-    for at in np.flatnonzero(
-        same & ~joined & ((tokens.expanded[token[1:]] | tokens.expanded[token[:-1]]) > 0)
-    ).tolist():
+    expanded = tokens.expanded[token] > 0
+    for at in np.flatnonzero(same & ~joined & (expanded[1:] | expanded[:-1])).tolist():
         joined[at] = documents[candidates.note[row[at]]].text[end[at] : start[at + 1]].isspace()
     bounds = np.flatnonzero(np.concatenate([[True], ~joined, [True]])[: len(row) + 1])
     has_content = np.diff(offsets(tokens.kind[token] == CONTENT)[bounds]) > 0
     first, last = bounds[:-1][has_content], bounds[1:][has_content] - 1
     found: dict[int, tuple[Span, ...]] = {}
-    for cluster, span in zip(
-        row[first].tolist(), zip(start[first].tolist(), end[last].tolist(), strict=True), strict=True
-    ):
-        found[cluster] = (*found[cluster], span) if cluster in found else (span,)
+    for cluster, opens, closes in zip(row[first].tolist(), start[first].tolist(), end[last].tolist(), strict=True):
+        found[cluster] = (*found.get(cluster, ()), (opens, closes))
     return found

@@ -41,7 +41,7 @@ class _Whole(_Library):
     """A kernel that Python calls, with all that it calls itself."""
 
     def add_ir_module(self, module: Any) -> None:
-        """The wrapper is long, and runs once a call, so optimising it gains nothing."""
+        """The wrapper is long, and runs once a call, so optimising it gains little."""
         for function in module.functions:
             if function.name.startswith(_WRAPPER):
                 function.attributes.add("noinline")

@@ -66,9 +66,9 @@ def _introduced(document: Document) -> tuple[float | None, str | None]:
 
 
 def _by_pronouns(document: Document) -> str | None:
-    sexes = list(map(list(_PRONOUNS.values()).__getitem__, _pronouns().every(document.tokens).phrase.tolist()))
+    by_phrase = list(_PRONOUNS.values())
+    sexes = [by_phrase[phrase] for phrase in _pronouns().every(document.tokens).phrase.tolist()]
     if len(sexes) < _FEWEST_PRONOUNS:
         return None
-    return next(
-        (sex for sex in ("male", "female") if (len(sexes) - sexes.count(sex)) / len(sexes) <= _OTHER_SHARE), None
-    )
+    others = {sex: len(sexes) - sexes.count(sex) for sex in ("male", "female")}
+    return next((sex for sex, count in others.items() if count / len(sexes) <= _OTHER_SHARE), None)

@@ -60,7 +60,7 @@ def _meant_for(codes: Tabular, code: str) -> list[tuple[str, str | None]]:
     found = [(whom, instead.strip("-") or None) for whom, instead in rows_with("edits", code)]
     title = codes.name(code).lower()
     # A woman's visit can be for "male factor infertility", and a man's for his "female partner".
-    if "male" in title and code[0] != "Z" and code[:3] != "Y07" and len(sexes := set(_SEX.findall(title))) == 1:
+    if code[0] != "Z" and code[:3] != "Y07" and len(sexes := set(_SEX.findall(title))) == 1:
         (sex,) = sexes
         other = _SEX.sub(_OTHER_SEX[sex], title)
         found.append(
